@@ -1,0 +1,36 @@
+"""Group documents by length, and pad them into tensors."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+
+IGNORED_LABEL = -100
+
+
+def batch_by_length(lengths: Sequence[int], budget: int, max_items: int | None = None) -> Iterator[list[int]]:
+    """Yield indices, shortest first, so that a padded batch of several items stays within `budget`."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) == max_items or (len(batch) + 1) * lengths[index] > budget):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def pad_and_stack(rows: Sequence[Any], value: int) -> torch.Tensor:
+    """Stack integer lists or tensors of equal depth, filling each axis with `value`."""
+    tensors = [_as_tensor(row, value) for row in rows]
+    shape = [max(sizes) for sizes in zip(*(tensor.shape for tensor in tensors), strict=True)]
+    padded = torch.full((len(tensors), *shape), value, dtype=torch.long)
+    for target, tensor in zip(padded, tensors, strict=True):
+        target[tuple(slice(size) for size in tensor.shape)] = tensor
+    return padded
+
+
+def _as_tensor(row: Any, value: int) -> torch.Tensor:
+    if isinstance(row, list) and row and isinstance(row[0], list) and len({len(inner) for inner in row}) > 1:
+        return pad_and_stack(row, value)
+    return torch.as_tensor(row, dtype=torch.long)

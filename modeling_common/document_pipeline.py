@@ -1,0 +1,137 @@
+"""The base of both pipelines: check the input, batch by length, and answer in input order."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
+from functools import partial
+from itertools import islice
+from typing import Any, ClassVar
+
+import torch
+from torch.utils.data import DataLoader, Dataset, IterableDataset
+from transformers import Pipeline
+
+from .batching import batch_by_length
+from .documents import EXPECTED_DOCUMENT, as_document
+from .portable_config import check_count
+
+Result = list[dict[str, Any]]
+
+# How many documents are read ahead and sorted by length.
+_READ_AHEAD = 64
+
+
+class DocumentPipeline(Pipeline):
+    """Subclasses supply `check_options`, `_padded_length`, `_forward` and `postprocess`."""
+
+    task_name: ClassVar[str]
+    option_names: ClassVar[tuple[str, ...]]
+    # The most padded tokens or sentences in one forward pass, unless one document has more.
+    batch_budget: ClassVar[int]
+
+    # The model brings its own processor and tokenizer.
+    _load_tokenizer = False
+    _load_processor = False
+    _load_image_processor = False
+    _load_video_processor = False
+    _load_feature_extractor = False
+
+    model: Any
+
+    def __init__(self, model: Any, **kwargs: Any) -> None:
+        model_task = getattr(getattr(model, "config", None), "task", None)
+        if model_task != self.task_name:
+            hint = f' It is a model for "{model_task}".' if model_task else ""
+            raise ValueError(f'The "{self.task_name}" pipeline cannot run a {type(model).__name__}.{hint}')
+        if model.processor is None:
+            raise ValueError("This model has no processor, so it cannot read text. Set `model.processor`.")
+        kwargs.pop("local_files_only", None)  # transformers.pipeline uses it, and passes it on too
+        kwargs.setdefault("task", self.task_name)
+        kwargs.setdefault("tokenizer", model.processor.tokenizer)
+        super().__init__(model.eval(), **kwargs)
+        check_count("batch_size", self._batch_size, optional=True)
+
+    def check_options(self, options: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    def _padded_length(self, features: dict[str, Any]) -> int:
+        raise NotImplementedError
+
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        unknown = sorted(set(options) - set(self.option_names))
+        if unknown:
+            expected = ", ".join((*self.option_names, "batch_size", "num_workers"))
+            raise TypeError(f"Unknown argument {', '.join(unknown)} for {self.task_name}. Expected: {expected}.")
+        self.check_options(options)
+        return {}, {}, options
+
+    def __call__(  # type: ignore[override]
+        self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
+    ) -> Any:
+        """One result for a document, a list for a list, and an iterator for a generator or dataset."""
+        *_, options = self._sanitize_parameters(**{**self._postprocess_params, **options})
+        batch_size = self._batch_size if batch_size is None else batch_size
+        num_workers = self._num_workers if num_workers is None else num_workers
+        check_count("batch_size", batch_size, optional=True)
+        check_count("num_workers", num_workers, optional=True, minimum=0)
+        prepare = partial(self.preprocess, **options)
+
+        if isinstance(inputs, str | Mapping):
+            return next(self._answer(iter([prepare(inputs)]), batch_size, options))
+        items = _iterate(inputs)
+        if num_workers and isinstance(inputs, Sequence | Dataset):
+            prepared = iter(DataLoader(inputs, batch_size=None, num_workers=num_workers, collate_fn=prepare))  # type: ignore[arg-type]
+            results = self._answer(prepared, batch_size, options)
+        else:
+            results = self._answer(map(prepare, items), batch_size, options)
+        return list(results) if isinstance(inputs, Sized) and not isinstance(inputs, Dataset) else results
+
+    def preprocess(self, input_: Any, **options: Any) -> dict[str, Any]:
+        document = as_document(input_)
+        return {"document": document, "features": self.model.processor.encode(document) if document.spans else None}
+
+    def _answer(
+        self, prepared: Iterator[dict[str, Any]], batch_size: int | None, options: dict[str, Any]
+    ) -> Iterator[Result]:
+        while group := list(islice(prepared, max(_READ_AHEAD, batch_size or 0))):
+            results: list[Result] = [[] for _ in group]
+            with_text = [index for index, item in enumerate(group) if item["features"] is not None]
+            lengths = [self._padded_length(group[index]["features"]) for index in with_text]
+            budget = self.batch_budget if batch_size is None else batch_size * max(lengths, default=0)
+            for batch in batch_by_length(lengths, budget, batch_size):
+                indices = [with_text[position] for position in batch]
+                outputs = self.forward(self.model.processor.collate([group[index]["features"] for index in indices]))
+                for row, index in enumerate(indices):
+                    document = group[index]["document"]
+                    own = {name: values[row, : len(document.spans)] for name, values in outputs.items()}
+                    results[index] = self.postprocess({"document": document, **own}, **options)  # type: ignore[arg-type]
+            yield from results
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
+        self.model.save_pretrained(save_directory, **kwargs)
+
+
+def _iterate(inputs: Any) -> Iterable[Any]:
+    if isinstance(inputs, Dataset) and not isinstance(inputs, IterableDataset) and isinstance(inputs, Sized):
+        return (inputs[index] for index in range(len(inputs)))
+    # A set has no order, and iterating over a table would give its column names.
+    if (
+        not isinstance(inputs, Iterable)
+        or isinstance(inputs, bytes | bytearray | Set)
+        or getattr(inputs, "ndim", 1) != 1
+    ):
+        raise TypeError(f"Expected {EXPECTED_DOCUMENT}, or a list of those; got {type(inputs).__name__}.")
+    return inputs
+
+
+def rank_labels(probabilities: torch.Tensor, labels: Sequence[str], options: Mapping[str, Any]) -> dict[str, Any]:
+    """The best `label` and its `score`; with `top_k` among the options, also the ranked `scores`."""
+    best = int(probabilities.argmax())
+    result: dict[str, Any] = {"label": labels[best], "score": float(probabilities[best])}
+    if "top_k" in options:
+        scores, indices = (
+            part[: options["top_k"]].tolist() for part in probabilities.sort(descending=True, stable=True)
+        )
+        result["scores"] = [
+            {"label": labels[index], "score": score} for index, score in zip(indices, scores, strict=True)
+        ]
+    return result

@@ -1,0 +1,86 @@
+"""The base of both processors: documents in, tensors out, stored as JSON beside the model."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import torch
+from transformers import AutoTokenizer, PreTrainedConfig
+from transformers.utils import cached_file
+
+from .batching import pad_and_stack
+
+PROCESSOR_FILE = "processor_config.json"
+_HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
+
+ProcessorT = TypeVar("ProcessorT", bound="DocumentProcessor")
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class DocumentProcessor:
+    """A stock tokenizer, where the model needs one, plus the fields that a subclass declares."""
+
+    tokenizer: Any = None
+
+    padding_values: ClassVar[Mapping[str, int]]
+
+    def encode(self, document: Any) -> dict[str, Any]:
+        """One document's model inputs, as lists."""
+        raise NotImplementedError
+
+    def collate(self, examples: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
+        """Pad encoded documents into a batch. This is the `data_collator` for `transformers.Trainer`."""
+        return {
+            name: pad_and_stack([example[name] for example in examples], value)
+            for name, value in self.padding_values.items()
+            if name in examples[0]
+        }
+
+    def __call__(self, documents: Any) -> dict[str, torch.Tensor]:
+        """A batch for `model(**batch)`, from one document or a list of them."""
+        if not isinstance(documents, list | tuple):
+            documents = [documents]
+        return self.collate([self.encode(document) for document in documents])
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None:
+        folder = Path(save_directory)
+        folder.mkdir(parents=True, exist_ok=True)
+        settings = {field.name: getattr(self, field.name) for field in fields(self)}
+        settings["tokenizer"] = self.tokenizer is not None
+        (folder / PROCESSOR_FILE).write_text(json.dumps(settings) + "\n", encoding="utf-8")
+        if self.tokenizer is not None:
+            # A tokenizer remembers where it was loaded from, which may be a local path.
+            for key in ("name_or_path", "vocab_file", "merges_file", "tokenizer_file"):
+                self.tokenizer.init_kwargs.pop(key, None)
+            self.tokenizer.save_pretrained(folder)
+
+    @classmethod
+    def from_pretrained(cls: type[ProcessorT], name_or_path: str | os.PathLike[str], **kwargs: Any) -> ProcessorT:
+        options = {key: kwargs[key] for key in _HUB_OPTIONS if kwargs.get(key) is not None}
+        try:
+            path = cached_file(name_or_path, PROCESSOR_FILE, **options)
+            if path is None:
+                raise FileNotFoundError(f"there is no {PROCESSOR_FILE}")
+            settings = json.loads(Path(path).read_text(encoding="utf-8"))
+            tokenizer = _load_tokenizer(name_or_path, options) if settings.pop("tokenizer") else None
+            return cls(tokenizer=tokenizer, **settings)
+        except Exception as error:  # tokenizers raises a bare Exception
+            raise OSError(
+                f"The model in {name_or_path} is damaged: cannot read {PROCESSOR_FILE} or the tokenizer ({error})."
+            ) from error
+
+    @classmethod
+    def register_for_auto_class(cls, auto_class: str = "AutoProcessor") -> None:
+        """`AutoProcessor` calls this on remote code. The model's config already names the class."""
+
+
+def _load_tokenizer(name_or_path: str | os.PathLike[str], options: dict[str, Any]) -> Any:
+    # Without these files transformers would quietly build a tokenizer that knows no words.
+    for filename in ("tokenizer.json", "tokenizer_config.json"):
+        if cached_file(name_or_path, filename, **options) is None:
+            raise FileNotFoundError(f"there is no {filename}")
+    # Given a config, AutoTokenizer does not read ours, and so never asks to run the folder's code.
+    return AutoTokenizer.from_pretrained(name_or_path, config=PreTrainedConfig(), trust_remote_code=False, **options)

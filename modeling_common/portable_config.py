@@ -1,0 +1,67 @@
+"""The base of both configs: a format version, and the entries that make a folder self-contained."""
+
+from collections.abc import Collection
+from typing import Any, ClassVar
+
+from transformers import PreTrainedConfig
+from transformers.pipelines import PIPELINE_REGISTRY
+
+FORMAT_VERSION = 1
+
+
+class _FolderTasks(dict[str, Any]):
+    """`custom_pipelines` that yields to an installed pipeline.
+
+    `transformers.pipeline` reads the keys to infer the task, and then runs the folder's code, or
+    refuses without `trust_remote_code`, if the task is `in` this mapping.
+    """
+
+    def __contains__(self, task: object) -> bool:
+        return super().__contains__(task) and task not in PIPELINE_REGISTRY.supported_tasks
+
+
+class PortableConfig(PreTrainedConfig):
+    task: ClassVar[str]
+    class_prefix: ClassVar[str]
+
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if not isinstance(self.format_version, int) or self.format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"This model has format version {self.format_version!r}, and this release of rubricate reads "
+                f"versions up to {FORMAT_VERSION}. Upgrade rubricate."
+            )
+        super().__post_init__(**kwargs)
+        if self.id2label is not None:
+            self.label2id = {label: int(index) for index, label in self.id2label.items()}
+        self.auto_map = {
+            "AutoConfig": self._reference("configuration", "Config"),
+            "AutoModel": self._reference("modeling", "Model"),
+            "AutoProcessor": self._reference("processing", "Processor"),
+        }
+        pipeline = {"impl": self._reference("pipeline", "Pipeline"), "pt": ["AutoModel"]}
+        self.custom_pipelines = _FolderTasks({self.task: pipeline})
+
+    @property
+    def labels(self) -> list[str]:
+        """The label names, in the order of the model's outputs."""
+        return [label for _, label in sorted((self.id2label or {}).items())]
+
+    def _reference(self, module_prefix: str, class_suffix: str) -> str:
+        return f"{module_prefix}_{self.class_prefix.lower()}.{self.class_prefix}{class_suffix}"
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
+
+
+def check_count(name: str, value: Any, *, optional: bool = False, minimum: int = 1) -> None:
+    if value is None and optional:
+        return
+    expected = f"{name} must be a whole number of at least {minimum}{', or None' if optional else ''}"
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{expected}; got {value!r}.")
+    if value < minimum:
+        raise ValueError(f"{expected}; got {value!r}.")

@@ -1,0 +1,108 @@
+"""The base of both models: every save is a complete folder, and every load is a whole model."""
+
+import inspect
+import os
+from pathlib import Path
+from typing import Any, ClassVar
+
+import torch
+from huggingface_hub import HfApi
+from safetensors import SafetensorError
+from torch import nn
+from transformers import PreTrainedModel
+
+from .code_copy import copy_code
+from .document_processor import DocumentProcessor
+
+
+class PortableModel(PreTrainedModel):
+    """A model that carries its processor, so that `save_pretrained` alone writes all that is needed."""
+
+    processor_class: ClassVar[type[DocumentProcessor]]
+    # Naming it here also makes transformers fetch the pipeline's file along with the model's.
+    pipeline_class: ClassVar[type]
+
+    processor: Any = None
+
+    def _init_weights(self, module: nn.Module) -> None:
+        reset_parameters = getattr(module, "reset_parameters", None)
+        if reset_parameters is not None:
+            reset_parameters()
+
+    def check_processor(self) -> None:
+        """Raise a `ValueError` unless the processor's ids fit the model's tables."""
+        raise NotImplementedError
+
+    def save_pretrained(  # type: ignore[override]
+        self,
+        save_directory: str | os.PathLike[str],
+        is_main_process: bool = True,
+        state_dict: dict[str, torch.Tensor] | None = None,
+        push_to_hub: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        """Write the weights, config, processor and code; then upload them if `push_to_hub`."""
+        folder = Path(save_directory)
+        if folder.is_file():
+            raise NotADirectoryError(f"Cannot save a model to {folder}: it is a file.")
+        if self.processor is None:
+            raise ValueError("This model has no processor, so its folder could not read text. Set `model.processor`.")
+        upload = {key: kwargs.pop(key) for key in ("commit_message", "create_pr") if key in kwargs}
+        repo_id, private = kwargs.pop("repo_id", folder.resolve().name), kwargs.pop("private", None)
+
+        super().save_pretrained(folder, is_main_process=is_main_process, state_dict=state_dict, **kwargs)
+        if not is_main_process or (torch.distributed.is_initialized() and torch.distributed.get_rank() > 0):
+            return
+        self.processor.save_pretrained(folder)
+        copy_code(self._modeling_file(), folder)
+        if push_to_hub:
+            # transformers' own upload would run before the processor and the code are written.
+            upload_model_folder(folder, repo_id, private=private, token=kwargs.get("token"), **upload)
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        """Load the weights and the processor. A damaged folder raises an `OSError`."""
+        source = pretrained_model_name_or_path
+        wants_loading_info = kwargs.pop("output_loading_info", False)
+        try:
+            model, info = super().from_pretrained(source, *args, output_loading_info=True, **kwargs)
+        except SafetensorError as error:
+            raise OSError(f"The model in {source} is damaged: cannot read its weights ({error}).") from error
+        if info["missing_keys"]:
+            missing = sorted(info["missing_keys"])
+            raise OSError(
+                f"The model in {source} is damaged or of another kind: "
+                f"{len(missing)} of its weights are missing, such as {', '.join(missing[:3])}."
+            )
+        if source is not None:
+            model.processor = cls.processor_class.from_pretrained(source, **kwargs)
+            try:
+                model.check_processor()
+            except ValueError as error:
+                raise OSError(f"The model in {source} is damaged: {error}") from error
+        return (model, info) if wants_loading_info else model
+
+    def _modeling_file(self) -> Path:
+        """The file that defines `IntentModel` or `SectorModel`, also for a user's subclass."""
+        name = self.config.auto_map["AutoModel"].rpartition(".")[2]
+        return Path(inspect.getfile(next(cls for cls in type(self).__mro__ if cls.__name__ == name)))
+
+
+def upload_model_folder(
+    folder: Path, repo_id: str, *, private: bool | None = None, token: str | bool | None = None, **commit: Any
+) -> None:
+    """Upload a model's own files, and none of the logs or checkpoints that may lie beside them."""
+    api = HfApi(token=token)
+    repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+    api.upload_folder(
+        repo_id=repo_id,
+        folder_path=folder,
+        allow_patterns=["*.safetensors", "*.json", "*.py", "README.md"],
+        ignore_patterns=["*/*"],
+        **commit,
+    )
+
+
+def full_precision(device: torch.device) -> torch.autocast:
+    """A block that mixed-precision training leaves in fp32."""
+    return torch.autocast(device.type, enabled=False)
