@@ -1,0 +1,76 @@
+"""From a document to INTENT's inputs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from modeling_common.batching import IGNORED_LABEL
+from modeling_common.document_processor import DocumentProcessor
+from modeling_common.documents import as_document
+from modeling_common.portable_config import check_count
+from modeling_common.words import split_words, tokenize
+
+from .windows import build_windows
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class IntentProcessor(DocumentProcessor):
+    """The encoder gets the raw text. The topic model gets only the words in `vocabulary`.
+
+    Args:
+        tokenizer: The encoder's tokenizer.
+        max_length: The encoder's window, in tokens.
+        vocabulary: The topic model's words.
+    """
+
+    max_length: int = 512
+    vocabulary: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        check_count("max_length", self.max_length, minimum=3)
+        if self.tokenizer is None or self.tokenizer.cls_token_id is None or self.tokenizer.sep_token_id is None:
+            raise ValueError("INTENT needs a BERT-like encoder, whose tokenizer has a CLS and a SEP token.")
+        self._word_ids = {word: index for index, word in enumerate(self.vocabulary)}
+
+    @property
+    def padding_values(self) -> dict[str, int]:  # type: ignore[override]
+        return {
+            "input_ids": self.tokenizer.pad_token_id or 0,
+            "attention_mask": 0,
+            "sentence_ids": -1,
+            "sentence_mask": 0,
+            "word_ids": -1,
+            "word_sentence_ids": -1,
+            "labels": IGNORED_LABEL,
+        }
+
+    def encode(self, document: Any, labels: Sequence[int] | None = None) -> dict[str, Any]:
+        """Encode a text or `{"sentences": [...]}`, with one label id a sentence for training."""
+        sentences = as_document(document).sentences
+        if not sentences:
+            raise ValueError("Cannot encode a blank document.")
+        windows = build_windows(
+            tokenize(self.tokenizer, sentences),
+            self.max_length,
+            self.tokenizer.cls_token_id,
+            self.tokenizer.sep_token_id,
+        )
+        words = [
+            (self._word_ids[word], index)
+            for index, sentence in enumerate(sentences)
+            for word in split_words(sentence)
+            if word in self._word_ids
+        ]
+        features: dict[str, Any] = {
+            "input_ids": [window.input_ids for window in windows],
+            "attention_mask": [[1] * len(window.input_ids) for window in windows],
+            "sentence_ids": [window.sentence_ids for window in windows],
+            "sentence_mask": [1] * len(sentences),
+            "word_ids": [word for word, _ in words],
+            "word_sentence_ids": [sentence for _, sentence in words],
+        }
+        if labels is not None:
+            if len(labels) != len(sentences):
+                raise ValueError(f"Got {len(labels)} labels for {len(sentences)} sentences.")
+            features["labels"] = list(labels)
+        return features
