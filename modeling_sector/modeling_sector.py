@@ -1,0 +1,142 @@
+"""SECTOR (Arnold et al., 2019): two LSTMs over sentence vectors, a topic embedding, and two outputs.
+
+Shapes: B documents, S sentences, N ids, E topic embedding, Y topic classes, Z heading words.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from torch import nn
+from transformers.utils import ModelOutput
+
+from modeling_common.batching import IGNORED_LABEL
+from modeling_common.portable_model import PortableModel, full_precision
+
+from .configuration_sector import SectorConfig
+from .pipeline_sector import SectorPipeline
+from .processing_sector import NUM_FLAGS, SectorProcessor
+from .sentence_encoders import build_sentence_encoder
+
+
+@dataclass
+class SectorOutput(ModelOutput):
+    """
+    Args:
+        loss: Both directions' and both outputs' losses, summed within a document and averaged over the batch.
+        logits: (B, S, Y), for a softmax; `None` without topic classes.
+        heading_logits: (B, S, Z), for a sigmoid; `None` without heading words.
+        forward_embeddings: (B, S, E), from each sentence and those before it.
+        backward_embeddings: (B, S, E), from each sentence and those after it.
+    """
+
+    loss: torch.Tensor | None = None
+    logits: torch.Tensor | None = None
+    heading_logits: torch.Tensor | None = None
+    forward_embeddings: torch.Tensor | None = None
+    backward_embeddings: torch.Tensor | None = None
+
+
+class SectorModel(PortableModel):
+    """Gives each sentence a topic embedding and its topics: `model(**model.processor(text))`."""
+
+    config_class = SectorConfig
+    processor_class = SectorProcessor
+    pipeline_class = SectorPipeline
+    base_model_prefix = "sector"
+    _keep_in_fp32_modules_strict = ["sentence_encoder", "forward_lstm", "backward_lstm", "topic_embedding"]
+
+    config: SectorConfig
+
+    def __init__(self, config: SectorConfig, processor: SectorProcessor | None = None) -> None:
+        super().__init__(config)
+        self.processor = processor
+        self.sentence_encoder = build_sentence_encoder(config)
+        self.dropout = nn.Dropout(config.dropout)
+        self.forward_lstm = nn.LSTM(config.sentence_size + NUM_FLAGS, config.lstm_size, batch_first=True)
+        self.backward_lstm = nn.LSTM(config.sentence_size + NUM_FLAGS, config.lstm_size, batch_first=True)
+        self.topic_embedding = nn.Linear(config.lstm_size, config.embedding_size)
+        self.topic_output = nn.Linear(config.embedding_size, len(config.labels)) if config.labels else None
+        self.heading_output = (
+            nn.Linear(config.embedding_size, config.num_heading_words) if config.num_heading_words else None
+        )
+        self.post_init()
+
+    def check_processor(self) -> None:
+        processor, config = self.processor, self.config
+        found = (processor.sentence_encoder, processor.vocab_size, len(processor.heading_words))
+        expected = (config.sentence_encoder, config.vocab_size, config.num_heading_words)
+        if found != expected:
+            raise ValueError(f"the processor's encoder and sizes are {found}, and the model's {expected}.")
+
+    def forward(
+        self,
+        input_ids: torch.Tensor,
+        sentence_lengths: torch.Tensor,
+        sentence_mask: torch.Tensor,
+        flags: torch.Tensor,
+        labels: torch.Tensor | None = None,
+        heading_labels: torch.Tensor | None = None,
+    ) -> SectorOutput:
+        """All arguments come from `SectorProcessor`.
+
+        Args:
+            input_ids: (B, N), each document's sentences one after another.
+            sentence_lengths: (B, S), how many of those ids each sentence has.
+            sentence_mask: (B, S).
+            flags: (B, S, 5), a sentence's place in its document and paragraph.
+            labels: (B, S), topic classes; -100 is ignored.
+            heading_labels: (B, S, any), the ids of the heading's words; -1 pads.
+        """
+        with full_precision(input_ids.device):
+            vectors = self._encode_sentences(input_ids, sentence_lengths)
+            inputs = torch.cat([self.dropout(vectors), flags.to(vectors.dtype)], dim=-1)
+            # Reversing each document within its own length keeps the padding last for both LSTMs.
+            # That equals packing, and trains twice as fast on a CPU.
+            forward_states = self.forward_lstm(inputs)[0]
+            backward_states = _reverse(self.backward_lstm(_reverse(inputs, sentence_mask))[0], sentence_mask)
+            embeddings = self.topic_embedding(self.dropout(torch.stack([forward_states, backward_states]))).tanh()
+
+        is_sentence = sentence_mask.bool()
+        losses = []
+        if labels is not None and self.topic_output is not None:
+            losses.append(_topic_loss(_project(self.topic_output, embeddings[:, is_sentence]), labels[is_sentence]))
+        if heading_labels is not None and self.heading_output is not None:
+            logits = _project(self.heading_output, embeddings[:, is_sentence])
+            losses.append(_heading_loss(logits, heading_labels[is_sentence]))
+        both = embeddings.sum(0)
+        return SectorOutput(
+            loss=torch.stack(losses).sum() / len(input_ids) if losses else None,
+            logits=None if self.topic_output is None else _project(self.topic_output, both),
+            heading_logits=None if self.heading_output is None else _project(self.heading_output, both),
+            forward_embeddings=embeddings[0],
+            backward_embeddings=embeddings[1],
+        )
+
+    def _encode_sentences(self, input_ids: torch.Tensor, sentence_lengths: torch.Tensor) -> torch.Tensor:
+        """(B, S, sentence size)."""
+        is_id = torch.arange(input_ids.shape[1], device=input_ids.device) < sentence_lengths.sum(1, keepdim=True)
+        return self.sentence_encoder(input_ids[is_id], sentence_lengths.flatten()).unflatten(0, sentence_lengths.shape)
+
+
+def _project(output: nn.Linear, embeddings: torch.Tensor) -> torch.Tensor:
+    return output(embeddings.to(output.weight.dtype)).float()
+
+
+def _reverse(sequences: torch.Tensor, sentence_mask: torch.Tensor) -> torch.Tensor:
+    """Reverse each document's sentences in (B, S, any), and leave its padding where it is."""
+    positions = torch.arange(sentence_mask.shape[1], device=sentence_mask.device)
+    mirrored = sentence_mask.sum(1, keepdim=True) - 1 - positions
+    return sequences.gather(1, torch.where(mirrored >= 0, mirrored, positions)[..., None].expand_as(sequences))
+
+
+def _topic_loss(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    """Each direction predicts alone: (2, sentences, Y) and (sentences,)."""
+    return nn.functional.cross_entropy(
+        logits.flatten(0, 1), labels.repeat(2), ignore_index=IGNORED_LABEL, reduction="sum"
+    )
+
+
+def _heading_loss(logits: torch.Tensor, word_ids: torch.Tensor) -> torch.Tensor:
+    """Binary cross-entropy over (2, sentences, Z), without building the 0/1 targets."""
+    of_heading_words = logits.gather(2, word_ids.clamp(min=0).expand(2, -1, -1)) * (word_ids >= 0)
+    return nn.functional.softplus(logits).sum() - of_heading_words.sum()

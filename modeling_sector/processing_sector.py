@@ -1,0 +1,116 @@
+"""From a document to SECTOR's inputs."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from modeling_common.batching import IGNORED_LABEL
+from modeling_common.document_processor import DocumentProcessor
+from modeling_common.documents import as_document
+from modeling_common.portable_config import check_choice
+from modeling_common.sentence_spans import SentenceSpan
+from modeling_common.words import normalize, split_words, tokenize
+
+from .configuration_sector import SENTENCE_ENCODERS
+
+NUM_FLAGS = 5
+
+
+@lru_cache(maxsize=1 << 17)
+def bloom_positions(word: str, bits: int, hashes: int) -> tuple[int, ...]:
+    """A word's bits. Saved models depend on this function, and Python's own hash varies by process."""
+    digest = hashlib.shake_128(word.encode()).digest(4 * hashes)
+    return tuple(int.from_bytes(digest[4 * index : 4 * index + 4], "big") % bits for index in range(hashes))
+
+
+def position_flags(spans: Sequence[SentenceSpan]) -> list[list[int]]:
+    """First and last in the document, first and last in a paragraph, and list item."""
+    last = len(spans) - 1
+    return [
+        [
+            int(index == 0),
+            int(index == last),
+            int(span.opens_paragraph),
+            int(index == last or spans[index + 1].opens_paragraph),
+            int(span.in_list_item),
+        ]
+        for index, span in enumerate(spans)
+    ]
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class SectorProcessor(DocumentProcessor):
+    """Words are lower-cased and their digit runs folded, for all three sentence encoders.
+
+    Args:
+        sentence_encoder: `bow` looks words up in `vocabulary`, `bloom` hashes them, `emb` uses `tokenizer`.
+        heading_words: The words of the heading output, in its order.
+    """
+
+    sentence_encoder: str = "emb"
+    vocabulary: list[str] = field(default_factory=list)
+    bloom_bits: int = 4096
+    bloom_hashes: int = 5
+    heading_words: list[str] = field(default_factory=list)
+
+    padding_values = {
+        "input_ids": 0,
+        "sentence_lengths": 0,
+        "sentence_mask": 0,
+        "flags": 0,
+        "labels": IGNORED_LABEL,
+        "heading_labels": -1,
+    }
+
+    def __post_init__(self) -> None:
+        check_choice("sentence_encoder", self.sentence_encoder, SENTENCE_ENCODERS)
+        if self.sentence_encoder == "emb" and self.tokenizer is None:
+            raise ValueError("The emb sentence encoder needs the tokenizer of its word vectors.")
+        self._word_ids = {word: index for index, word in enumerate(self.vocabulary)}
+        self._heading_ids = {word: index for index, word in enumerate(self.heading_words)}
+
+    @property
+    def vocab_size(self) -> int:
+        if self.sentence_encoder == "emb":
+            return len(self.tokenizer)
+        return self.bloom_bits if self.sentence_encoder == "bloom" else len(self.vocabulary)
+
+    def sentence_ids(self, sentences: Sequence[str]) -> list[list[int]]:
+        """The rows of the sentence encoder's table that each sentence uses."""
+        if self.sentence_encoder == "emb":
+            return tokenize(self.tokenizer, [normalize(sentence) for sentence in sentences])
+        words = map(split_words, sentences)
+        if self.sentence_encoder == "bow":
+            return [[self._word_ids[word] for word in own if word in self._word_ids] for own in words]
+        bits, hashes = self.bloom_bits, self.bloom_hashes
+        return [[position for word in own for position in bloom_positions(word, bits, hashes)] for own in words]
+
+    def heading_ids(self, heading: str) -> list[int]:
+        return sorted({self._heading_ids[word] for word in split_words(heading) if word in self._heading_ids})
+
+    def encode(
+        self, document: Any, labels: Sequence[int | None] | None = None, headings: Sequence[str] | None = None
+    ) -> dict[str, Any]:
+        """Encode a text or `{"sentences": [...]}`. For training, give each sentence its section's label and heading."""
+        document = as_document(document)
+        if not document.spans:
+            raise ValueError("Cannot encode a blank document.")
+        for name, targets in (("labels", labels), ("headings", headings)):
+            if targets is not None and len(targets) != len(document.spans):
+                raise ValueError(f"Got {len(targets)} {name} for {len(document.spans)} sentences.")
+        ids = self.sentence_ids(document.sentences)
+        features: dict[str, Any] = {
+            "input_ids": [id_ for sentence in ids for id_ in sentence],
+            "sentence_lengths": [len(sentence) for sentence in ids],
+            "sentence_mask": [1] * len(ids),
+            "flags": position_flags(document.spans),
+        }
+        if labels is not None:
+            features["labels"] = [IGNORED_LABEL if label is None else label for label in labels]
+        if headings is not None:
+            words = {heading: self.heading_ids(heading) for heading in set(headings)}
+            width = max(1, *map(len, words.values()))
+            features["heading_labels"] = [(words[heading] + [-1] * width)[:width] for heading in headings]
+        return features
