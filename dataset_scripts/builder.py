@@ -108,5 +108,5 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
         # Reading here lets a CorpusError through, which `datasets` would wrap during generation.
         return [datasets.SplitGenerator(name=split, gen_kwargs={"split": split}) for split in self._records]
 
-    def _generate_examples(self, split: str) -> Iterator[tuple[int, Record]]:  # type: ignore[override]
+    def _generate_examples(self, split: str) -> Iterator[tuple[int, Record]]:
         yield from enumerate(self._records[split])

@@ -42,7 +42,7 @@ def label_names(dataset: Dataset) -> list[str]:
 
 
 def labels_in(records: Iterable[Record]) -> list[str]:
-    found = set()
+    found: set[Any] = set()
     for record in records:
         found.update(record["labels"] if "labels" in record else (section["label"] for section in record["sections"]))
     return sorted(found - {None})

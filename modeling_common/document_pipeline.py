@@ -1,7 +1,7 @@
 """The base of both pipelines: check the input, batch by length, and answer in input order."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
 from functools import partial
 from itertools import islice
 from typing import Any, ClassVar
@@ -29,11 +29,11 @@ class DocumentPipeline(Pipeline):
     batch_budget: ClassVar[int]
 
     # The model brings its own processor and tokenizer.
-    _load_tokenizer = False
-    _load_processor = False
-    _load_image_processor = False
-    _load_video_processor = False
-    _load_feature_extractor = False
+    _load_tokenizer: Any = False
+    _load_processor: Any = False
+    _load_image_processor: Any = False
+    _load_video_processor: Any = False
+    _load_feature_extractor: Any = False
 
     model: Any
 
@@ -73,7 +73,7 @@ class DocumentPipeline(Pipeline):
         num_workers = self._num_workers if num_workers is None else num_workers
         check_count("batch_size", batch_size, optional=True)
         check_count("num_workers", num_workers, optional=True, minimum=0)
-        prepare = partial(self.preprocess, **options)
+        prepare: Callable[[Any], dict[str, Any]] = partial(self.preprocess, **options)
 
         if isinstance(inputs, str | Mapping):
             return next(self._answer(iter([prepare(inputs)]), batch_size, options))

@@ -64,16 +64,23 @@ class PortableModel(PreTrainedModel):
         """Load the weights and the processor. A damaged folder raises an `OSError`."""
         source = pretrained_model_name_or_path
         wants_loading_info = kwargs.pop("output_loading_info", False)
+        allows_other_shapes = kwargs.pop("ignore_mismatched_sizes", False)
         try:
-            model, info = super().from_pretrained(source, *args, output_loading_info=True, **kwargs)
+            loaded: Any = super().from_pretrained(
+                source, *args, output_loading_info=True, ignore_mismatched_sizes=True, **kwargs
+            )
         except SafetensorError as error:
             raise OSError(f"The model in {source} is damaged: cannot read its weights ({error}).") from error
-        if info["missing_keys"]:
-            missing = sorted(info["missing_keys"])
-            raise OSError(
-                f"The model in {source} is damaged or of another kind: "
-                f"{len(missing)} of its weights are missing, such as {', '.join(missing[:3])}."
-            )
+        model, info = loaded
+        misfits = [] if allows_other_shapes else [name for name, *_ in info["mismatched_keys"]]
+        for names, fault in (
+            (info["missing_keys"], "are missing"),
+            (misfits, "have the wrong shape"),
+        ):
+            if names:
+                raise OSError(
+                    f"The model in {source} is damaged: {len(names)} of its weights {fault}, such as {min(names)}."
+                )
         if source is not None:
             model.processor = cls.processor_class.from_pretrained(source, **kwargs)
             try:

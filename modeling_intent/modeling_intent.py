@@ -56,7 +56,7 @@ class IntentOutput(ModelOutput):
 
 def without_pooler(encoder_config: PreTrainedConfig) -> dict[str, bool]:
     """The argument, if this encoder takes one, that leaves out the pooler, which nothing reads."""
-    parameters = inspect.signature(MODEL_MAPPING[type(encoder_config)].__init__).parameters
+    parameters = inspect.signature(MODEL_MAPPING[type(encoder_config)]).parameters
     return {"add_pooling_layer": False} if "add_pooling_layer" in parameters else {}
 
 
@@ -139,7 +139,7 @@ class IntentModel(PortableModel):
         num_sentences = sentence_mask.shape[1]
         states = self._read_sentences(input_ids, attention_mask, sentence_ids, num_sentences)
         with full_precision(states.device):
-            states = states.to(self.classifier[1].weight.dtype)
+            states = states.to(next(self.classifier.parameters()).dtype)
             if not self.config.use_topic_model:
                 logits = self.classifier(states)
                 return IntentOutput(loss=None if labels is None else _label_loss(logits, labels).mean(), logits=logits)

@@ -18,7 +18,8 @@ class SectorConfig(PortableConfig):
         sentence_size: The width of a sentence vector.
         lstm_size: The cells of each direction's LSTM.
         embedding_size: The width of the topic embedding.
-        dropout: Dropout on the LSTMs' inputs and outputs.
+        dropout: Dropout on the LSTMs' outputs.
+        input_dropout: Dropout on the sentence vectors.
         id2label: The topic classes. `{}` leaves that output out.
         num_heading_words: The size of the heading output. 0 leaves it out.
         segmentation_method: The pipeline's default: `nl`, `max`, `emd` or `bemd`.
@@ -35,6 +36,7 @@ class SectorConfig(PortableConfig):
     lstm_size: int = 256
     embedding_size: int = 128
     dropout: float = 0.5
+    input_dropout: float = 0.2
     num_heading_words: int = 0
     segmentation_method: str = "bemd"
     bemd_form: str = "lagged"

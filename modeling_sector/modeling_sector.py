@@ -51,6 +51,7 @@ class SectorModel(PortableModel):
         super().__init__(config)
         self.processor = processor
         self.sentence_encoder = build_sentence_encoder(config)
+        self.input_dropout = nn.Dropout(config.input_dropout)
         self.dropout = nn.Dropout(config.dropout)
         self.forward_lstm = nn.LSTM(config.sentence_size + NUM_FLAGS, config.lstm_size, batch_first=True)
         self.backward_lstm = nn.LSTM(config.sentence_size + NUM_FLAGS, config.lstm_size, batch_first=True)
@@ -89,7 +90,7 @@ class SectorModel(PortableModel):
         """
         with full_precision(input_ids.device):
             vectors = self._encode_sentences(input_ids, sentence_lengths)
-            inputs = torch.cat([self.dropout(vectors), flags.to(vectors.dtype)], dim=-1)
+            inputs = torch.cat([self.input_dropout(vectors), flags.to(vectors.dtype)], dim=-1)
             # Reversing each document within its own length keeps the padding last for both LSTMs.
             # That equals packing, and trains twice as fast on a CPU.
             forward_states = self.forward_lstm(inputs)[0]

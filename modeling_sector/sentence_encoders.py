@@ -6,6 +6,8 @@ from torch import nn
 from .configuration_sector import SectorConfig
 
 SIF_SMOOTHING = 1e-4
+# Larger sentence vectors saturate the LSTMs and drown the flags.
+_INPUT_RMS = 0.2
 
 
 class SummedRows(nn.Module):
@@ -58,8 +60,8 @@ class WeightedWordVectors(nn.Module):
         self.component.zero_()
         vectors = self(ids, lengths)
         self.component.copy_(torch.linalg.eigh((vectors.T @ vectors).double()).eigenvectors[:, -1])
-        # One common factor, so that the LSTMs see inputs of unit variance whichever table is used.
-        self.word_weights /= self(ids, lengths).square().mean().sqrt().clamp(min=1e-8)
+        # One common factor, so that the LSTMs see inputs of the same size whichever table is used.
+        self.word_weights *= _INPUT_RMS / self(ids, lengths).square().mean().sqrt().clamp(min=1e-8)
 
 
 def build_sentence_encoder(config: SectorConfig) -> nn.Module:

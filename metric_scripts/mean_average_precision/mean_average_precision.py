@@ -36,7 +36,7 @@ class MeanAveragePrecision(CheckedInputs, evaluate.Metric):
                 f"a reference lists the right indices once each, not a 0 or 1 a label; got {references!r}."
             )
 
-    def _compute(  # type: ignore[override]
+    def _compute(
         self, predictions: list[list[float]], references: list[list[int]], sample_weight: Sequence[float] | None = None
     ) -> dict[str, Any]:
         weights = (

@@ -27,7 +27,7 @@ class MicroF1(CheckedInputs, evaluate.Metric):
         if not all(isinstance(label, str) for label in pair) and not all(is_whole(label, 0) for label in pair):
             raise ValueError(f"expected two label ids or two label names; got {predictions!r} and {references!r}.")
 
-    def _compute(  # type: ignore[override]
+    def _compute(
         self, predictions: list[Any], references: list[Any], label_names: Sequence[str] | None = None
     ) -> dict[str, Any]:
         predicted, support = Counter(predictions), Counter(references)

@@ -27,7 +27,7 @@ class Npmi(CheckedInputs, evaluate.Metric):
         if not is_words or len(topics) < 2 or len(set(topics)) < len(topics):
             raise ValueError(f"a topic must be a list of two or more different words; got {topics!r}.")
 
-    def _compute(  # type: ignore[override]
+    def _compute(
         self, topics: list[list[str]], reference_corpus: Iterable[Sequence[str]] = (), window: int | None = None
     ) -> dict[str, Any]:
         if window is not None and not is_whole(window, 2):

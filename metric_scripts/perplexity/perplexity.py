@@ -27,7 +27,7 @@ class Perplexity(CheckedInputs, evaluate.Metric):
         if not is_whole(word_counts, 0):
             raise ValueError(f"a word count must be a whole number of at least 0; got {word_counts!r}.")
 
-    def _compute(self, log_likelihoods: list[float], word_counts: list[int]) -> dict[str, Any]:  # type: ignore[override]
+    def _compute(self, log_likelihoods: list[float], word_counts: list[int]) -> dict[str, Any]:
         words = sum(word_counts)
         if not words:
             raise ValueError("perplexity cannot score empty input: the documents have no words.")

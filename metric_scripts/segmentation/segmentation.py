@@ -28,7 +28,7 @@ class Segmentation(CheckedInputs, evaluate.Metric):
                 f"the prediction covers {sum(predictions)} sentences, and the reference {sum(references)}."
             )
 
-    def _compute(  # type: ignore[override]
+    def _compute(
         self, predictions: list[list[int]], references: list[list[int]], k: int | str = "corpus"
     ) -> dict[str, Any]:
         if k == "corpus":

@@ -1,0 +1,48 @@
+"""Score a saved model on a corpus, with the code that the trainers use."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from datasets import concatenate_datasets
+
+from dataset_scripts import CorpusError, corpus_kind, load_corpus
+from modeling_intent import IntentModel
+from train_scripts.scoring_intent import score_intent
+from train_scripts.scoring_sector import score_sector
+from train_scripts.splits import Split
+
+from .pipelines import pipeline
+
+
+def evaluate_model(
+    model: Any,
+    dataset: str,
+    *,
+    data_dir: str | None = None,
+    splits: str = "official",
+    split: str = "test",
+    seed: int = 42,
+    label_map: Mapping[str, str] | None = None,
+    device: str | None = None,
+    batch_size: int | None = None,
+    **sector_options: Any,
+) -> dict[str, Any]:
+    """The scores that `results.json` holds for a split. `split="all"` scores every document."""
+    corpus = load_corpus(dataset, data_dir, splits, seed=seed, fill_splits=split != "all")
+    if split != "all" and split not in corpus:
+        raise CorpusError(f"{dataset} has no {split} split; it has {', '.join(map(str, corpus))}.")
+    documents = concatenate_datasets(list(corpus.values())) if split == "all" else corpus[split]
+    try:
+        loaded: Any = pipeline(model=model, device=device).model
+    except (RuntimeError, AssertionError) as error:  # torch's answers to a device that it lacks
+        raise ValueError(f"Cannot load {model}{f' on {device}' if device else ''}: {error}") from error
+
+    is_intent = isinstance(loaded, IntentModel)
+    if (kind := corpus_kind(documents)) != ("abstracts" if is_intent else "articles"):
+        raise CorpusError(f"{dataset} holds {kind}, which a model for {loaded.config.task} cannot be scored on.")
+    if is_intent and sector_options:
+        raise ValueError(f"{', '.join(sector_options)} applies only to SECTOR models.")
+    rows = Split.of(documents)
+    score: Any = score_intent if is_intent else score_sector
+    scores = score(loaded, rows, label_map=label_map, batch_size=batch_size, **sector_options)
+    return {"split": split, "documents": len(rows.rows), **scores}

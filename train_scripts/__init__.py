@@ -1,0 +1,1 @@
+"""The two trainers, the loop that both use, and scoring."""

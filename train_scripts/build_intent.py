@@ -1,0 +1,101 @@
+"""Make an INTENT model that is ready to train."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import torch
+from torch import nn
+
+from modeling_intent import IntentConfig, IntentModel, IntentProcessor
+
+from .errors import TrainingError
+from .pretrained import copy_weights, load_encoder
+from .vocabulary import topic_vocabulary
+
+
+def build_intent_model(
+    encoder: str,
+    labels: Sequence[str],
+    sentences: Iterable[str],
+    *,
+    max_length: int | None = None,
+    attention_dropout: float | None = None,
+    separator_from_mask: bool = True,
+    **config_options: Any,
+) -> IntentModel:
+    """A new model on a pretrained encoder, whose topic vocabulary comes from the training `sentences`.
+
+    `config_options` go to `IntentConfig`; `topic_vocab_size` is an upper limit.
+    """
+    pretrained, tokenizer = load_encoder(encoder)
+    for name in ("attention_probs_dropout_prob", "attention_dropout"):
+        if attention_dropout is not None and hasattr(pretrained.config, name):
+            setattr(pretrained.config, name, attention_dropout)
+    config = IntentConfig(encoder_config=pretrained.config, id2label=dict(enumerate(labels)), **config_options)
+    vocabulary = []
+    if config.use_topic_model:
+        vocabulary = topic_vocabulary(sentences, config.topic_vocab_size)
+        if not vocabulary:
+            raise TrainingError("The training text has only stop words and numbers. Turn the topic model off.")
+        config.topic_vocab_size = len(vocabulary)
+
+    window = _window_size(pretrained, tokenizer)
+    try:
+        processor = IntentProcessor(
+            tokenizer=tokenizer, max_length=min(window, max_length or window), vocabulary=vocabulary
+        )
+    except ValueError as error:
+        raise TrainingError(f"Cannot use {encoder}: {error}") from error
+    model = IntentModel(config, processor)
+    copy_weights(pretrained, model.encoder, {})
+    if separator_from_mask and tokenizer.mask_token_id is not None:
+        # Pretraining makes a separator's state nearly the same everywhere, while a mask's describes
+        # the words around it. So the separator starts as a mask, and labels are learned sooner.
+        table = model.get_input_embeddings().weight.data
+        table[tokenizer.sep_token_id] = table[tokenizer.mask_token_id]
+    if config.use_topic_model:
+        _start_word_embeddings(model)
+    return model
+
+
+def relabel_intent_model(model: IntentModel, labels: Sequence[str]) -> IntentModel:
+    """The model with other labels. Those that it knows by name keep their weights."""
+    config = copy.deepcopy(model.config)
+    config.id2label = dict(enumerate(labels))
+    config.label2id = {label: index for index, label in enumerate(labels)}
+    relabelled = IntentModel(config, model.processor)
+    rows = (model.config.labels, labels)
+    output_layer = f"classifier.{len(model.classifier) - 1}."
+    copy_weights(model, relabelled, {output_layer: rows, "topic_model.intent_word_logits": rows})
+    return relabelled
+
+
+def freeze_lower_layers(encoder: Any, count: int) -> None:
+    """Freeze the embeddings and the lowest `count` layers."""
+    depth = encoder.config.num_hidden_layers
+    stacks = [module for module in encoder.modules() if isinstance(module, nn.ModuleList) and len(module) == depth]
+    if count > depth or not stacks:
+        raise TrainingError(f"Cannot freeze {count} layers: the encoder has {depth if stacks else 'no separate ones'}.")
+    getattr(encoder, "embeddings", encoder.get_input_embeddings()).requires_grad_(False)
+    stacks[0][:count].requires_grad_(False)
+
+
+def _window_size(encoder: Any, tokenizer: Any) -> int:
+    # RoBERTa's family counts positions from just after its padding index.
+    positions = getattr(getattr(encoder, "embeddings", None), "position_embeddings", None)
+    padding_index = getattr(positions, "padding_idx", None)
+    unusable = 0 if padding_index is None else padding_index + 1
+    return getattr(encoder.config, "max_position_embeddings", min(tokenizer.model_max_length, 512)) - unusable
+
+
+@torch.no_grad()
+def _start_word_embeddings(model: IntentModel) -> None:
+    """W is the mean of each word's pieces, centred and scaled so that one rate suits every encoder."""
+    tokenizer, table = model.processor.tokenizer, model.get_input_embeddings().weight
+    # The leading space selects a word-initial piece in byte-level vocabularies.
+    spaced = [f" {word}" for word in model.processor.vocabulary]
+    pieces = tokenizer(spaced, add_special_tokens=False)["input_ids"]
+    vectors = torch.stack([table[ids].mean(0) if ids else table.mean(0) for ids in pieces])
+    vectors -= vectors.mean(0)
+    model.topic_model.word_embeddings.copy_(vectors / vectors.square().mean().sqrt().clamp(min=1e-8))

@@ -1,0 +1,107 @@
+"""Make a SECTOR model that is ready to train."""
+
+import copy
+import dataclasses
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from modeling_common.words import split_words
+from modeling_sector import SectorConfig, SectorModel, SectorProcessor
+from modeling_sector.sentence_encoders import WeightedWordVectors
+
+from .articles import encode_article
+from .errors import TrainingError
+from .pretrained import copy_weights, load_encoder
+from .recipe import Examples
+from .vocabulary import content_words, count_words, most_frequent
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+HEADING_WORDS = 1000
+_BOW_WORDS = 56_000
+
+Rows = Sequence[dict[str, Any]]
+
+
+def choose_heading_words(rows: Rows, size: int = HEADING_WORDS) -> list[str]:
+    """The words that most articles have in a heading, without stop words."""
+    counts = Counter(
+        word for row in rows for word in {word for part in row["sections"] for word in split_words(part["heading"])}
+    )
+    return most_frequent(content_words(counts), size)
+
+
+def build_sector_model(
+    rows: Rows,
+    labels: Sequence[str],
+    heading_words: Sequence[str],
+    *,
+    sentence_encoder: str = "emb",
+    encoder: str = MINILM,
+    **config_options: Any,
+) -> tuple[SectorModel, Examples]:
+    """A new model for the training articles `rows`, and those articles encoded for it.
+
+    `encoder` supplies the word vectors of `emb`. `config_options` go to `SectorConfig`.
+    """
+    options: dict[str, Any] = {}
+    if sentence_encoder == "emb":
+        pretrained, options["tokenizer"] = load_encoder(encoder)
+        word_vectors = pretrained.get_input_embeddings().weight[: len(options["tokenizer"])]
+        config_options["sentence_size"] = word_vectors.shape[1]
+    elif sentence_encoder == "bow":
+        options["vocabulary"] = most_frequent(count_words(row["text"] for row in rows), _BOW_WORDS)
+        if not options["vocabulary"]:
+            raise TrainingError("The training text has no words.")
+    processor = SectorProcessor(sentence_encoder=sentence_encoder, heading_words=list(heading_words), **options)
+    config = SectorConfig(
+        sentence_encoder=sentence_encoder,
+        vocab_size=processor.vocab_size,
+        id2label=dict(enumerate(labels)),
+        num_heading_words=len(heading_words),
+        **config_options,
+    )
+    model, examples = SectorModel(config, processor), encode_articles(processor, rows)
+    if isinstance(model.sentence_encoder, WeightedWordVectors):
+        ids, lengths = (torch.cat([example[key] for example in examples]) for key in ("input_ids", "sentence_lengths"))
+        model.sentence_encoder.fit(word_vectors, ids, lengths)
+    _start_heading_bias(model, examples)
+    return model, examples
+
+
+def relabel_sector_model(
+    model: SectorModel, rows: Rows, labels: Sequence[str], heading_words: Sequence[str]
+) -> tuple[SectorModel, Examples]:
+    """The model with other outputs. Labels and heading words that it knows keep their weights."""
+    config = copy.deepcopy(model.config)
+    config.id2label = dict(enumerate(labels))
+    config.label2id = {label: index for index, label in enumerate(labels)}
+    config.num_heading_words = len(heading_words)
+    processor = dataclasses.replace(model.processor, heading_words=list(heading_words))
+    relabelled, examples = SectorModel(config, processor), encode_articles(processor, rows)
+    _start_heading_bias(relabelled, examples)
+    row_names = {
+        "topic_output.": (model.config.labels, labels),
+        "heading_output.": (model.processor.heading_words, heading_words),
+    }
+    copy_weights(model, relabelled, row_names)
+    return relabelled, examples
+
+
+def encode_articles(processor: SectorProcessor, rows: Rows) -> Examples:
+    return [
+        {name: torch.tensor(values, dtype=torch.long) for name, values in encode_article(processor, row).items()}
+        for row in rows
+    ]
+
+
+@torch.no_grad()
+def _start_heading_bias(model: SectorModel, examples: Examples) -> None:
+    """Each word starts at its frequency. From one half, the first steps would saturate the topic embedding."""
+    if model.heading_output is not None:
+        ids = torch.cat([example["heading_labels"].flatten() for example in examples])
+        sentences = sum(len(example["sentence_mask"]) for example in examples)
+        counts = ids[ids >= 0].bincount(minlength=model.config.num_heading_words)
+        model.heading_output.bias.copy_(((counts + 1) / (sentences + 2)).logit())

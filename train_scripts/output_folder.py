@@ -1,0 +1,112 @@
+"""A run's output folder. Each file is replaced in one step, so a kill never leaves half of one."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from .errors import TrainingError
+
+CHECKPOINT_VERSION = 1
+_CHECKPOINT_FILE = "state.pt"
+
+
+class OutputFolder:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self.checkpoint_dir = self.path / "checkpoint"
+        self.results_file = self.path / "results.json"
+        self._staging = self.path / ".staging"
+
+    def open(self, resume_from: str | None, overwrite: bool) -> dict[str, Any] | None:
+        """Check that the run may write here, and return the checkpoint to go on from, if any."""
+        if self.path.is_file():
+            raise TrainingError(f"--output_dir {self.path} is a file.")
+        checkpoint = self._find_checkpoint(resume_from)
+        own_checkpoint = self.checkpoint_dir / _CHECKPOINT_FILE
+        goes_on_here = checkpoint is not None and checkpoint.resolve() == own_checkpoint.resolve()
+        if not overwrite and not goes_on_here:
+            if own_checkpoint.exists():
+                raise TrainingError(
+                    f"{self.path} holds an unfinished run. "
+                    "Pass --resume_from_checkpoint to go on, or --overwrite_output_dir to start again."
+                )
+            ours = ("config.json", "model.safetensors", "results.json", "README.md")
+            if found := [name for name in ours if (self.path / name).exists()]:
+                raise TrainingError(f"{self.path} already holds {found[0]}. Pass --overwrite_output_dir to replace it.")
+        try:
+            with self._replacing(self.path):
+                pass
+        except OSError as error:
+            raise TrainingError(f"Cannot write to {self.path}: {error}") from error
+        return None if checkpoint is None else _read_checkpoint(checkpoint)
+
+    def finished_results(self) -> dict[str, Any] | None:
+        if self.results_file.exists() and not (self.checkpoint_dir / _CHECKPOINT_FILE).exists():
+            return json.loads(self.results_file.read_text(encoding="utf-8"))
+        return None
+
+    def save_checkpoint(self, state: dict[str, Any]) -> None:
+        with self._replacing(self.checkpoint_dir) as staging:
+            torch.save({"version": CHECKPOINT_VERSION, **state}, staging / _CHECKPOINT_FILE)
+
+    def save_model(self, model: Any) -> None:
+        with self._replacing(self.path) as staging:
+            model.save_pretrained(staging)
+            # They would describe the model that is being replaced.
+            self.results_file.unlink(missing_ok=True)
+            (self.path / "README.md").unlink(missing_ok=True)
+
+    def finish(self, results: dict[str, Any], model_card: str) -> None:
+        """Write the scores and the card, and drop the checkpoint, which is a pickle."""
+        with self._replacing(self.path) as staging:
+            (staging / self.results_file.name).write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
+            (staging / "README.md").write_text(model_card, encoding="utf-8")
+        (self.checkpoint_dir / _CHECKPOINT_FILE).unlink(missing_ok=True)
+        if self.checkpoint_dir.exists() and not any(self.checkpoint_dir.iterdir()):
+            self.checkpoint_dir.rmdir()
+
+    def _find_checkpoint(self, resume_from: str | None) -> Path | None:
+        if resume_from is None or resume_from.lower() == "false":
+            return None
+        is_latest = resume_from.lower() in ("latest", "true")
+        place = self.path if is_latest else Path(resume_from)
+        for path in (place, place / _CHECKPOINT_FILE, place / self.checkpoint_dir.name / _CHECKPOINT_FILE):
+            if path.is_file():
+                return path
+        # A run that was killed before its first checkpoint starts again.
+        if place.resolve() in (self.path.resolve(), self.checkpoint_dir.resolve()):
+            return None
+        raise TrainingError(f"There is no checkpoint at {resume_from}.")
+
+    @contextmanager
+    def _replacing(self, target: Path) -> Iterator[Path]:
+        """An empty folder, whose files then move into `target`."""
+        shutil.rmtree(self._staging, ignore_errors=True)
+        self._staging.mkdir(parents=True)
+        try:
+            yield self._staging
+            target.mkdir(exist_ok=True)
+            # The config goes last: without it, nothing takes a half-filled folder for a model.
+            for file in sorted(self._staging.iterdir(), key=lambda file: file.name == "config.json"):
+                with file.open("rb+") as stream:
+                    os.fsync(stream.fileno())
+                file.replace(target / file.name)
+        finally:
+            shutil.rmtree(self._staging, ignore_errors=True)
+
+
+def _read_checkpoint(path: Path) -> dict[str, Any]:
+    try:
+        state = torch.load(path, map_location="cpu", weights_only=True)
+        version = state["version"]
+    except Exception as error:  # torch raises many types for a file that is not its own
+        raise TrainingError(f"{path} is damaged, or is no checkpoint ({type(error).__name__}).") from error
+    if version > CHECKPOINT_VERSION:
+        raise TrainingError(f"{path} has checkpoint version {version}, which needs a newer rubricate.")
+    return state

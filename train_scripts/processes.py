@@ -1,0 +1,61 @@
+"""Start Accelerate, and keep its processes in agreement."""
+
+import logging
+import os
+from collections.abc import Callable
+from typing import TypeVar
+
+import torch
+from accelerate import Accelerator
+from accelerate.tracking import get_available_trackers
+from accelerate.utils import broadcast_object_list
+
+from .arguments import RunArguments
+from .errors import TrainingError
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+def start_accelerator(args: RunArguments) -> Accelerator:
+    world_size = int(os.environ.get("WORLD_SIZE", 1))
+    accelerator = Accelerator(
+        # Unless told, Accelerate would let CPU processes each train alone.
+        cpu=world_size > 1 and not torch.accelerator.is_available(),
+        mixed_precision="fp16" if args.fp16 else "bf16" if args.bf16 else None,
+        # The loop accumulates by itself, so the launcher's setting must not scale the loss as well.
+        gradient_accumulation_steps=1,
+        log_with=_trackers(args.report_to) or None,
+        project_dir=os.path.join(args.output_dir, "logs"),
+    )
+    accelerator.gradient_accumulation_steps = 1
+    if accelerator.num_processes != world_size and "WORLD_SIZE" in os.environ:
+        raise TrainingError(f"{world_size} processes were launched, but Accelerate joined {accelerator.num_processes}.")
+    if accelerator.mixed_precision == "fp16" and accelerator.device.type == "cpu":
+        logger.warning("fp16 needs a GPU, so this run computes in fp32. On a CPU, use --bf16.")
+    return accelerator
+
+
+def _trackers(report_to: str) -> list[str]:
+    installed = [str(tracker) for tracker in get_available_trackers()]
+    names = installed if report_to == "all" else [name for name in report_to.split(",") if name != "none"]
+    if missing := [name for name in names if name not in installed]:
+        raise TrainingError(
+            f"--report_to {missing[0]} is unknown or not installed. Installed: {', '.join(installed) or 'none'}."
+        )
+    return names
+
+
+def from_main_process(accelerator: Accelerator, function: Callable[[], T]) -> T:
+    """Run `function` in the main process alone. All get its result, or its `TrainingError`."""
+    outcome: list[T | TrainingError | None] = [None]
+    if accelerator.is_main_process:
+        try:
+            outcome[0] = function()
+        except TrainingError as error:
+            outcome[0] = error
+    (result,) = broadcast_object_list(outcome)
+    if isinstance(result, TrainingError):
+        raise result
+    return result

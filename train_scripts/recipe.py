@@ -1,0 +1,49 @@
+"""What the shared run needs to know about each model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from torch import nn
+
+from dataset_scripts.schema import Kind
+
+from .arguments import RunArguments
+from .splits import MapDocuments, Split
+
+ArgumentsT = TypeVar("ArgumentsT", bound=RunArguments)
+Examples = list[dict[str, Any]]
+ParameterGroup = tuple[Sequence[nn.Parameter], float]
+
+
+@dataclass
+class Recipe(ABC, Generic[ArgumentsT]):
+    args: ArgumentsT
+
+    arguments_class: ClassVar[Callable[..., Any]]
+    corpus_kind: ClassVar[Kind]
+
+    @abstractmethod
+    def prepare(self, train: Split, validation: Split) -> tuple[Any, Examples]:
+        """The model at step 0, and the training documents encoded for `model.processor.collate`."""
+
+    @abstractmethod
+    def length(self, example: dict[str, Any]) -> int:
+        """The size by which documents are grouped into batches."""
+
+    @abstractmethod
+    def parameter_groups(self, model: Any) -> list[ParameterGroup]:
+        """The parameters, with their peak learning rates."""
+
+    @abstractmethod
+    def score(self, model: Any, split: Split, map_documents: MapDocuments, *, brief: bool) -> dict[str, Any]:
+        """The model's scores. With `brief`, those that are not needed after each epoch may be left out."""
+
+    @abstractmethod
+    def quality(self, scores: dict[str, float]) -> float:
+        """The validation score, higher being better, that chooses the best epoch."""
+
+    @abstractmethod
+    def base_model(self) -> str | None:
+        """The Hub id or path of the pretrained model that this run starts from."""

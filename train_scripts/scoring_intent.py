@@ -1,0 +1,42 @@
+"""Score an INTENT model's labels, as its pipeline returns them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from metric_scripts import load_metric
+from modeling_intent import IntentModel, IntentPipeline
+
+from .label_matching import match_labels
+from .scoring_topics import score_topics
+from .splits import MapDocuments, Split, in_this_process
+
+
+def score_intent(
+    model: IntentModel,
+    split: Split,
+    *,
+    topics: bool = True,
+    label_map: Mapping[str, str] | None = None,
+    batch_size: int | None = None,
+    map_documents: MapDocuments = in_this_process,
+) -> dict[str, Any]:
+    """Micro-F1, macro-F1 and each label's scores over every sentence; with `topics`, the topic model's too.
+
+    `label_map` renames the model's labels to the corpus's.
+    """
+    pipeline = IntentPipeline(model, device=model.device, batch_size=batch_size)
+    predicted = map_documents(
+        lambda rows: [[sentence["label"] for sentence in result] for result in pipeline(rows)], split.rows
+    )
+    names = match_labels(model.config.labels, split.labels, label_map)
+    predictions, references = [], []
+    for row, labels in zip(split.rows, predicted, strict=True):
+        for label, choices in zip(labels, row.get("accepted_labels") or [[id_] for id_ in row["labels"]], strict=True):
+            accepted = [split.labels[id_] for id_ in choices]
+            predictions.append(names[label])
+            references.append(names[label] if names[label] in accepted else accepted[0])
+    scores = load_metric("micro_f1").compute(predictions=predictions, references=references)
+    scores["sentences"] = len(references)
+    if topics and model.config.use_topic_model:
+        scores |= score_topics(model, split.rows, predicted)
+    return scores

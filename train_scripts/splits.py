@@ -1,0 +1,51 @@
+"""A corpus split as plain rows, and the sharing of its documents among processes."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from accelerate import Accelerator
+from accelerate.utils import gather_object
+from datasets import Dataset
+
+from dataset_scripts import CorpusError, corpus_kind, label_names
+
+logger = logging.getLogger(__name__)
+
+# Applies a function over a list of documents, and returns one result each, in order.
+MapDocuments = Callable[[Callable[[list[Any]], list[Any]], list[Any]], list[Any]]
+
+
+@dataclass(frozen=True)
+class Split:
+    rows: list[dict[str, Any]]
+    labels: list[str]
+
+    @classmethod
+    def of(cls, dataset: Dataset, limit: int | None = None) -> "Split":
+        rows = dataset.to_list()[:limit]
+        if corpus_kind(dataset) == "articles":
+            usable = [row for row in rows if row["sections"] and row["text"].strip()]
+            if len(usable) < len(rows):
+                logger.warning("Leaving out %d articles that have no text or no sections.", len(rows) - len(usable))
+            rows = usable
+        if not rows:
+            raise CorpusError("A split of the corpus has no documents with text and labels.")
+        return cls(rows, label_names(dataset))
+
+
+def in_this_process(function: Callable[[list[Any]], list[Any]], documents: list[Any]) -> list[Any]:
+    return function(documents)
+
+
+def across_processes(accelerator: Accelerator) -> MapDocuments:
+    """Each document goes to exactly one process, and every process gets all the results."""
+
+    def map_documents(function: Callable[[list[Any]], list[Any]], documents: list[Any]) -> list[Any]:
+        own = range(accelerator.process_index, len(documents), accelerator.num_processes)
+        results = function([documents[index] for index in own])
+        gathered = dict(gather_object(list(zip(own, results, strict=True))))
+        return [gathered[index] for index in range(len(documents))]
+
+    return map_documents

@@ -1,0 +1,130 @@
+"""Train INTENT, which labels each sentence with its rhetorical role."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from modeling_intent import IntentModel
+
+from .arguments import SCHEDULES, RunArguments, flag
+from .build_intent import build_intent_model, freeze_lower_layers, relabel_intent_model
+from .errors import TrainingError
+from .pretrained import load_trained
+from .recipe import Examples, ParameterGroup, Recipe
+from .run import run_command
+from .scoring_intent import score_intent
+from .splits import MapDocuments, Split
+from .topic_warmup import labelled_words, warm_up_topics
+
+SCIBERT = "allenai/scibert_scivocab_uncased"
+_CONFIG_FLAGS = ("use_topic_model", "num_topics", "topic_vocab_size")
+# Narrow encoders such as MiniLM need a higher rate than BERT-base does.
+_NARROW_ENCODER = 512
+
+
+@dataclass(kw_only=True)
+class IntentArguments(RunArguments):
+    encoder: str | None = flag(None, f"Any BERT-like encoder's Hub id or folder. By default {SCIBERT}.")
+    use_topic_model: bool | None = flag(None, "`false` leaves out the topic model and topic attention.")
+    num_topics: int | None = flag(None, "K. By default 10.")
+    topic_vocab_size: int | None = flag(None, "The most words that the topic model knows. By default 5000.")
+    max_seq_length: int | None = flag(None, "A window, in tokens, smaller than the encoder's own.")
+
+    num_train_epochs: int = flag(4, "Passes over the training documents.")
+    per_device_train_batch_size: int = flag(4, "Documents in a batch.")
+    learning_rate: float | None = flag(None, "The encoder's rate. By default 1e-4 up to 512 wide, else 3e-5.")
+    head_learning_rate: float = flag(1e-3, "The rate of the label MLP and topic attention.")
+    topic_learning_rate: float = flag(1e-4, "The topic model's rate in joint training.")
+    topic_warmup_steps: int = flag(400, "The most steps for which the topic model first trains alone.")
+    lr_scheduler_type: str = flag("linear", "How the rates fall.", choices=SCHEDULES)
+    warmup_ratio: float = flag(0.1, "The share of the steps over which the rates rise.")
+    weight_decay: float = flag(1e-3, "AdamW's weight decay.")
+    attention_dropout: float = flag(0.0, "Dropout in a new encoder's attention. Above 0 it slows a CPU by a third.")
+    separator_from_mask: bool = flag(True, "Start a new model's separator token from the mask token's embedding.")
+    freeze_word_embeddings: bool = flag(True, "Keep the encoder's word embeddings as they are.")
+    freeze_layers: int | None = flag(None, "Keep the encoder's embeddings and this many lower layers as they are.")
+    gradient_checkpointing: bool = flag(False, "Recompute the encoder's activations, to save memory.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.refuse_with_trained_model("encoder", "max_seq_length", *_CONFIG_FLAGS)
+        self.check_at_least(3, "max_seq_length")
+        self.check_at_least(1, "num_topics", "topic_vocab_size")
+        self.check_at_least(0, "head_learning_rate", "topic_learning_rate", "topic_warmup_steps", "freeze_layers")
+        self.check_share("attention_dropout")
+
+
+class IntentRecipe(Recipe[IntentArguments]):
+    arguments_class = IntentArguments
+    corpus_kind = "abstracts"
+
+    def prepare(self, train: Split, validation: Split) -> tuple[IntentModel, Examples]:
+        args = self.args
+        if args.model_name_or_path:
+            model = relabel_intent_model(load_trained(args.model_name_or_path, IntentModel), train.labels)
+        else:
+            model = build_intent_model(
+                args.encoder or SCIBERT,
+                train.labels,
+                (sentence for row in train.rows for sentence in row["sentences"]),
+                max_length=args.max_seq_length,
+                attention_dropout=args.attention_dropout,
+                separator_from_mask=args.separator_from_mask,
+                **args.given(_CONFIG_FLAGS),
+            )
+        examples, held_out = (
+            [model.processor.encode(row, row["labels"]) for row in split.rows] for split in (train, validation)
+        )
+        if model.config.use_topic_model:
+            train_words, validation_words = (
+                [labelled_words(example, example["labels"]) for example in part] for part in (examples, held_out)
+            )
+            is_new = args.model_name_or_path is None
+            warm_up_topics(model.topic_model, train_words, validation_words, args.topic_warmup_steps, is_new=is_new)
+        self._set_up_encoder(model)
+        return model, examples
+
+    def _set_up_encoder(self, model: IntentModel) -> None:
+        args = self.args
+        if args.freeze_word_embeddings:
+            model.get_input_embeddings().requires_grad_(False)
+        if args.freeze_layers is not None:
+            freeze_lower_layers(model.encoder, args.freeze_layers)
+        # Some encoders insist on a pooler. It gets no gradient, which distributed training refuses.
+        if getattr(model.encoder, "pooler", None) is not None:
+            model.encoder.pooler.requires_grad_(False)
+        if args.gradient_checkpointing:
+            if not model.encoder.supports_gradient_checkpointing:
+                raise TrainingError(f"{type(model.encoder).__name__} does not support --gradient_checkpointing.")
+            model.encoder.gradient_checkpointing_enable({"use_reentrant": False})
+
+    def length(self, example: dict[str, Any]) -> int:
+        return sum(map(len, example["input_ids"]))
+
+    def parameter_groups(self, model: IntentModel) -> list[ParameterGroup]:
+        encoder_rate = self.args.learning_rate
+        if encoder_rate is None:
+            encoder_rate = 1e-4 if model.config.encoder_config.hidden_size <= _NARROW_ENCODER else 3e-5
+        rates = {"encoder": encoder_rate, "topic_model": self.args.topic_learning_rate}
+        return [
+            (list(module.parameters()), rates.get(name, self.args.head_learning_rate))
+            for name, module in model.named_children()
+        ]
+
+    def score(self, model: IntentModel, split: Split, map_documents: MapDocuments, *, brief: bool) -> dict[str, Any]:
+        batch_size = self.args.per_device_eval_batch_size
+        return score_intent(model, split, topics=not brief, batch_size=batch_size, map_documents=map_documents)
+
+    def quality(self, scores: dict[str, float]) -> float:
+        return scores["micro_f1"]
+
+    def base_model(self) -> str:
+        return self.args.model_name_or_path or self.args.encoder or SCIBERT
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    run_command(IntentRecipe, argv, __doc__)
+
+
+if __name__ == "__main__":
+    main()

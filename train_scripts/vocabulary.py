@@ -1,0 +1,47 @@
+"""Word lists drawn from training text."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from modeling_common.words import split_words
+
+_ENGLISH_STOP_WORDS = """
+    a about above across after again against al all almost along already also although always am among an and
+    another any are as at be because been before being below between both but by can cannot could did do does doing
+    done down during each eg either et etc even ever every few for from further had has have having he her here hers
+    herself him himself his how however ie if in into is it its itself just many may me might more most much must my
+    neither no nor not now of off often on once one only onto or other others our ours out over own per rather same
+    several shall she should since so some still such than that the their theirs them themselves then there thereby
+    therefore these they this those though through throughout thus to too toward towards under until up upon us very
+    via was we were what when where whereas whether which while who whom whose why will with within without would
+    yet you your
+"""
+# Without the words that are also English ones with a meaning of their own: "war", "man", "die", "hat".
+_GERMAN_STOP_WORDS = """
+    aber als auch auf aus bei beim bis bzw da dass das dem den der des diese diesem diesen dieser dieses durch ein
+    eine einem einen einer eines er es für gegen haben ihr ihre im ist kann können mit nach nicht noch nur oder ohne
+    sein seine seit sich sie sind sowie über um und unter vom von vor werden wie wird wurde wurden zu zum zur zwischen
+"""
+STOP_WORDS = frozenset((_ENGLISH_STOP_WORDS + _GERMAN_STOP_WORDS).split())
+
+
+def count_words(texts: Iterable[str]) -> Counter[str]:
+    return Counter(word for text in texts for word in split_words(text))
+
+
+def most_frequent(counts: Counter[str], size: int | None, min_count: int = 1) -> list[str]:
+    """Ties go by the alphabet, so that the order of the documents does not matter."""
+    ranked = sorted(counts, key=lambda word: (-counts[word], word))
+    return [word for word in ranked[:size] if counts[word] >= min_count]
+
+
+def content_words(counts: Counter[str]) -> Counter[str]:
+    """Without stop words, single letters and numbers."""
+    stop_words = STOP_WORDS | {"die"} if counts["der"] + counts["und"] > counts["the"] + counts["and"] else STOP_WORDS
+    return Counter(
+        {word: count for word, count in counts.items() if len(word) > 1 and word not in stop_words and word[0] != "0"}
+    )
+
+
+def topic_vocabulary(sentences: Iterable[str], size: int = 5000) -> list[str]:
+    return most_frequent(content_words(count_words(sentences)), size)
