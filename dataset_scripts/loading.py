@@ -44,13 +44,6 @@ def corpus_builder(name: str, data_dir: PathLike | None = None, cache_dir: PathL
     return BUILDERS[name](**options)
 
 
-def is_hub_id(name: PathLike) -> bool:
-    """Whether `load_corpus` would look for `name` on the Hub."""
-    if not isinstance(name, str) or Path(name).exists():
-        return False
-    return bool(_HUB_ID.fullmatch(name)) and not _FILE_NAME.fullmatch(name)
-
-
 def load_corpus(
     name: PathLike,
     data_dir: PathLike | None = None,
@@ -82,8 +75,8 @@ def load_corpus(
         raise CorpusError(f"data_dir goes with a named corpus, and {name} is none of: {', '.join(BUILDERS)}.")
     elif Path(name).expanduser().exists():
         corpus = load_local_corpus(Path(name).expanduser())
-    elif is_hub_id(name):
-        corpus = load_hub_corpus(str(name), None if cache_dir is None else Path(cache_dir))
+    elif isinstance(name, str) and _HUB_ID.fullmatch(name) and not _FILE_NAME.fullmatch(name):
+        corpus = load_hub_corpus(name, None if cache_dir is None else Path(cache_dir))
     else:
         raise CorpusError(f"{name} is no file, folder or Hub id, and none of the named corpora: {', '.join(BUILDERS)}.")
     if splits == "paper":

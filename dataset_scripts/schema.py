@@ -41,8 +41,10 @@ def label_names(dataset: Dataset) -> list[str]:
     return list(getattr(label, "names", []))
 
 
+def record_labels(record: Record) -> list[str]:
+    labels = record["labels"] if "labels" in record else (section["label"] for section in record["sections"])
+    return [label for label in labels if label is not None]
+
+
 def labels_in(records: Iterable[Record]) -> list[str]:
-    found: set[Any] = set()
-    for record in records:
-        found.update(record["labels"] if "labels" in record else (section["label"] for section in record["sections"]))
-    return sorted(found - {None})
+    return sorted({label for record in records for label in record_labels(record)})

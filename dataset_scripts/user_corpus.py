@@ -9,6 +9,7 @@ import pyarrow
 import pyarrow.parquet
 from datasets import Dataset, DatasetDict
 
+from .label_spelling import unify_label_spelling
 from .readers.csv_abstracts import read_csv_abstracts
 from .readers.json_abstracts import read_abstract_rows, read_json_abstracts
 from .readers.labelled_lines import read_labelled_lines
@@ -162,6 +163,7 @@ def _from_records(splits: Mapping[str, list[Record]], origin: str) -> DatasetDic
     everything = [record for records in splits.values() for record in records]
     if len({_is_article(record) for record in everything}) > 1:
         raise CorpusError(f"{origin} mixes labelled sentences with articles. Keep one kind in a folder.")
+    unify_label_spelling(everything)
     features = corpus_features("articles" if _is_article(everything[0]) else "abstracts", labels_in(everything))
     return DatasetDict(
         {

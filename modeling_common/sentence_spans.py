@@ -130,7 +130,7 @@ def _dot_is_final(earlier: str, word: str, following: str) -> bool:
     if len(word) == 1 and word.isalpha():
         if earlier + lowered in NEVER_FINAL:
             return False
-        is_unit = word.islower() and earlier[-1:].isdigit()
+        is_unit = word.islower() and earlier[-1:].isdigit() and next_word.lower() not in SOMETIMES_FINAL
         return opener_follows or (
             (earlier in LETTERED_THINGS or is_unit) and next_word[:1].isupper() and not is_initial
         )

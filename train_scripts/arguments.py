@@ -26,7 +26,7 @@ class RunArguments:
     model_name_or_path: str | None = flag(None, "Go on from this trained model, with the corpus's labels.")
 
     # Each trainer sets its own defaults for this group.
-    num_train_epochs: int = 1
+    num_train_epochs: int | None = None
     per_device_train_batch_size: int = 1
     learning_rate: float | None = None
     lr_scheduler_type: str = "linear"

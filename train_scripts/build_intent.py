@@ -21,7 +21,6 @@ def build_intent_model(
     *,
     max_length: int | None = None,
     attention_dropout: float | None = None,
-    separator_from_mask: bool = True,
     **config_options: Any,
 ) -> IntentModel:
     """A new model on a pretrained encoder, whose topic vocabulary comes from the training `sentences`.
@@ -49,11 +48,6 @@ def build_intent_model(
         raise TrainingError(f"Cannot use {encoder}: {error}") from error
     model = IntentModel(config, processor)
     copy_weights(pretrained, model.encoder, {})
-    if separator_from_mask and tokenizer.mask_token_id is not None:
-        # Pretraining makes a separator's state nearly the same everywhere, while a mask's describes
-        # the words around it. So the separator starts as a mask, and labels are learned sooner.
-        table = model.get_input_embeddings().weight.data
-        table[tokenizer.sep_token_id] = table[tokenizer.mask_token_id]
     if config.use_topic_model:
         _start_word_embeddings(model)
     return model

@@ -55,6 +55,7 @@ class TrainingLoop:
         self.batches_per_step = accelerator.num_processes * self.args.gradient_accumulation_steps
         self.documents_per_step = self.batches_per_step * self.args.per_device_train_batch_size
         self.steps_per_epoch = math.ceil(len(examples) / self.documents_per_step)
+        self.epochs = recipe.epochs(len(examples))
         self.progress = Progress()
         self.best_weights: dict[str, torch.Tensor] = {}
 
@@ -64,6 +65,7 @@ class TrainingLoop:
             for parameters, rate in recipe.parameter_groups(model)
             if (trained := [parameter for parameter in parameters if parameter.requires_grad])
         ]
+        self.clipping_groups = [group for group in recipe.clipping_groups(model) if group]
         optimizer = torch.optim.AdamW(
             groups, weight_decay=self.args.weight_decay, fused=accelerator.device.type in ("cpu", "cuda")
         )
@@ -75,7 +77,7 @@ class TrainingLoop:
             self._restore(checkpoint)
         with tqdm(
             desc="Training",
-            total=self.args.num_train_epochs * self.steps_per_epoch,
+            total=self.epochs * self.steps_per_epoch,
             initial=self.progress.step,
             mininterval=1.0,
             disable=self.args.disable_tqdm or not self.accelerator.is_main_process,
@@ -89,7 +91,7 @@ class TrainingLoop:
 
     def _is_done(self) -> bool:
         epochs, patience = len(self.progress.history), self.args.early_stopping_patience
-        return epochs >= self.args.num_train_epochs or bool(patience and epochs - self.progress.best_epoch >= patience)
+        return epochs >= self.epochs or bool(patience and epochs - self.progress.best_epoch >= patience)
 
     def _train_epoch(self, bar: tqdm) -> None:
         epoch, done = divmod(self.progress.step, self.steps_per_epoch)
@@ -111,7 +113,7 @@ class TrainingLoop:
         accelerator, step = self.accelerator, self.progress.step
         torch.manual_seed(random.Random(f"{self.args.seed}/{step}/{accelerator.process_index}").getrandbits(63))
         for group in self.optimizer.param_groups:
-            group["lr"] = group["peak_lr"] * rate_factor(self.args, step, self.steps_per_epoch)
+            group["lr"] = group["peak_lr"] * rate_factor(self.args, step, self.steps_per_epoch, self.epochs)
 
         size = self.args.per_device_train_batch_size
         parts = [batch[index * size : (index + 1) * size] for index in range(self.batches_per_step)]
@@ -128,7 +130,9 @@ class TrainingLoop:
             total += loss.detach()
 
         mean_loss = accelerator.reduce(total, "sum").item()
-        norm = accelerator.clip_grad_norm_(self.model.parameters(), self.args.max_grad_norm or math.inf)
+        accelerator.unscale_gradients()
+        limit = self.args.max_grad_norm or math.inf
+        norm = sum(float(torch.nn.utils.clip_grad_norm_(group, limit)) for group in self.clipping_groups)
         # In fp16 an overflowing gradient is routine: the scaler skips that step.
         if not math.isfinite(mean_loss) or (accelerator.scaler is None and not math.isfinite(norm)):
             best = self.progress.best_epoch

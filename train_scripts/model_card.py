@@ -7,9 +7,11 @@ from datasets import DatasetInfo
 from huggingface_hub import EvalResult, ModelCardData
 
 from dataset_scripts.export import hub_license
-from dataset_scripts.loading import is_hub_id
 
 from .arguments import RunArguments
+
+# Stands in for a local path, which must not be published.
+LOCAL_FILES = "local files"
 
 _SCORE_NAMES = {
     "micro_f1": "Micro-F1",
@@ -51,8 +53,8 @@ def model_card(config: Any, args: RunArguments, corpus: DatasetInfo, results: di
         pipeline_tag=_HUB_TASK,
         tags=["rubricate", config.task],
         license=args.model_license or hub_license(corpus.license),
-        base_model=base_model if base_model and is_hub_id(base_model) else None,
-        datasets=[dataset.replace(" ", "-")],
+        base_model=None if base_model == LOCAL_FILES else base_model,
+        datasets=None if dataset == LOCAL_FILES else [dataset],
         eval_results=[
             EvalResult(
                 task_type=_HUB_TASK,

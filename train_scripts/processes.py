@@ -24,11 +24,10 @@ def start_accelerator(args: RunArguments) -> Accelerator:
         # Unless told, Accelerate would let CPU processes each train alone.
         cpu=world_size > 1 and not torch.accelerator.is_available(),
         mixed_precision="fp16" if args.fp16 else "bf16" if args.bf16 else None,
-        # The loop accumulates by itself, so the launcher's setting must not scale the loss as well.
-        gradient_accumulation_steps=1,
         log_with=_trackers(args.report_to) or None,
         project_dir=os.path.join(args.output_dir, "logs"),
     )
+    # The loop accumulates by itself, so the launcher's setting must not scale the loss as well.
     accelerator.gradient_accumulation_steps = 1
     if accelerator.num_processes != world_size and "WORLD_SIZE" in os.environ:
         raise TrainingError(f"{world_size} processes were launched, but Accelerate joined {accelerator.num_processes}.")

@@ -29,12 +29,20 @@ class Recipe(ABC, Generic[ArgumentsT]):
         """The model at step 0, and the training documents encoded for `model.processor.collate`."""
 
     @abstractmethod
+    def epochs(self, documents: int) -> int:
+        """How many passes to make over a training split of this size."""
+
+    @abstractmethod
     def length(self, example: dict[str, Any]) -> int:
         """The size by which documents are grouped into batches."""
 
     @abstractmethod
     def parameter_groups(self, model: Any) -> list[ParameterGroup]:
         """The parameters, with their peak learning rates."""
+
+    def clipping_groups(self, model: Any) -> list[list[nn.Parameter]]:
+        """The sets of parameters whose gradients are clipped as one."""
+        return [list(model.parameters())]
 
     @abstractmethod
     def score(self, model: Any, split: Split, map_documents: MapDocuments, *, brief: bool) -> dict[str, Any]:

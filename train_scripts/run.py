@@ -16,14 +16,13 @@ from accelerate import Accelerator
 from accelerate.utils import set_seed
 
 from dataset_scripts import BUILDERS, CorpusError, corpus_kind, load_corpus
-from dataset_scripts.loading import is_hub_id
 from dataset_scripts.schema import SPLITS
 from modeling_common.portable_model import upload_model_folder
 
 from .arguments import RunArguments
 from .errors import TrainingError
 from .loop import TrainingLoop
-from .model_card import model_card
+from .model_card import LOCAL_FILES, model_card
 from .output_folder import OutputFolder
 from .processes import from_main_process, start_accelerator
 from .recipe import Recipe
@@ -59,17 +58,13 @@ def run_command(recipe_class: type[Recipe[Any]], argv: Sequence[str] | None, des
     datasets.disable_progress_bars()
     try:
         parser = transformers.HfArgumentParser(recipe_class.arguments_class, description=description)  # type: ignore[arg-type]
-        (args,) = parser.parse_dict(_parse(parser, argv))
+        # parse_args_into_dataclasses would answer an unknown flag with a traceback.
+        (args,) = parser.parse_dict(vars(parser.parse_args(argv)))
         train(recipe_class(args))
     except (TrainingError, CorpusError, OSError) as error:
         sys.exit(f"error: {error}")
     finally:
         package_logger.removeHandler(handler)
-
-
-def _parse(parser: transformers.HfArgumentParser, argv: Sequence[str] | None) -> dict[str, Any]:
-    # HfArgumentParser's own method answers an unknown flag with a traceback.
-    return vars(parser.parse_args(argv))
 
 
 def train(recipe: Recipe[Any]) -> dict[str, Any]:
@@ -156,10 +151,8 @@ def _load_splits(recipe: Recipe[Any]) -> tuple[dict[str, Split], datasets.Datase
 
 
 def _public_name(name: str | None) -> str | None:
-    """A name or Hub id as it is, but never a local path: the folder may be published."""
-    if name is None or name in BUILDERS or is_hub_id(name) or not Path(name).expanduser().exists():
-        return name
-    return "local files"
+    """A corpus's name or a Hub id as it is, but never a local path."""
+    return LOCAL_FILES if name and name not in BUILDERS and Path(name).expanduser().exists() else name
 
 
 def _settings(args: RunArguments) -> dict[str, Any]:

@@ -25,9 +25,9 @@ def epoch_batches(lengths: Sequence[int], batch_size: int, seed: int, epoch: int
     return batches
 
 
-def rate_factor(args: RunArguments, step: int, steps_per_epoch: int) -> float:
+def rate_factor(args: RunArguments, step: int, steps_per_epoch: int, epochs: int) -> float:
     """The share of the peak learning rate at `step`, which counts from 0."""
-    total = args.num_train_epochs * steps_per_epoch
+    total = epochs * steps_per_epoch
     warmup = int(args.warmup_ratio * total)
     if step < warmup:
         return (step + 1) / (warmup + 1)

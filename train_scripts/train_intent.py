@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from torch import nn
+
 from modeling_intent import IntentModel
 
 from .arguments import SCHEDULES, RunArguments, flag
@@ -20,6 +22,8 @@ SCIBERT = "allenai/scibert_scivocab_uncased"
 _CONFIG_FLAGS = ("use_topic_model", "num_topics", "topic_vocab_size")
 # Narrow encoders such as MiniLM need a higher rate than BERT-base does.
 _NARROW_ENCODER = 512
+# The encoder must see about this many documents before it labels well.
+_DOCUMENTS_TO_SEE = 2000
 
 
 @dataclass(kw_only=True)
@@ -30,7 +34,7 @@ class IntentArguments(RunArguments):
     topic_vocab_size: int | None = flag(None, "The most words that the topic model knows. By default 5000.")
     max_seq_length: int | None = flag(None, "A window, in tokens, smaller than the encoder's own.")
 
-    num_train_epochs: int = flag(4, "Passes over the training documents.")
+    num_train_epochs: int | None = flag(None, "By default 4, or up to 20 for a corpus of a few hundred documents.")
     per_device_train_batch_size: int = flag(4, "Documents in a batch.")
     learning_rate: float | None = flag(None, "The encoder's rate. By default 1e-4 up to 512 wide, else 3e-5.")
     head_learning_rate: float = flag(1e-3, "The rate of the label MLP and topic attention.")
@@ -40,8 +44,7 @@ class IntentArguments(RunArguments):
     warmup_ratio: float = flag(0.1, "The share of the steps over which the rates rise.")
     weight_decay: float = flag(1e-3, "AdamW's weight decay.")
     attention_dropout: float = flag(0.0, "Dropout in a new encoder's attention. Above 0 it slows a CPU by a third.")
-    separator_from_mask: bool = flag(True, "Start a new model's separator token from the mask token's embedding.")
-    freeze_word_embeddings: bool = flag(True, "Keep the encoder's word embeddings as they are.")
+    freeze_word_embeddings: bool = flag(False, "Keep the encoder's word embeddings as they are.")
     freeze_layers: int | None = flag(None, "Keep the encoder's embeddings and this many lower layers as they are.")
     gradient_checkpointing: bool = flag(False, "Recompute the encoder's activations, to save memory.")
 
@@ -69,7 +72,6 @@ class IntentRecipe(Recipe[IntentArguments]):
                 (sentence for row in train.rows for sentence in row["sentences"]),
                 max_length=args.max_seq_length,
                 attention_dropout=args.attention_dropout,
-                separator_from_mask=args.separator_from_mask,
                 **args.given(_CONFIG_FLAGS),
             )
         examples, held_out = (
@@ -98,6 +100,9 @@ class IntentRecipe(Recipe[IntentArguments]):
                 raise TrainingError(f"{type(model.encoder).__name__} does not support --gradient_checkpointing.")
             model.encoder.gradient_checkpointing_enable({"use_reentrant": False})
 
+    def epochs(self, documents: int) -> int:
+        return self.args.num_train_epochs or min(max(4, _DOCUMENTS_TO_SEE // documents), 20)
+
     def length(self, example: dict[str, Any]) -> int:
         return sum(map(len, example["input_ids"]))
 
@@ -110,6 +115,11 @@ class IntentRecipe(Recipe[IntentArguments]):
             (list(module.parameters()), rates.get(name, self.args.head_learning_rate))
             for name, module in model.named_children()
         ]
+
+    def clipping_groups(self, model: IntentModel) -> list[list[nn.Parameter]]:
+        # The word likelihood has by far the larger gradient, and would set the size of the encoder's.
+        named = list(model.named_parameters())
+        return [[weight for name, weight in named if name.startswith("topic_model.") == own] for own in (True, False)]
 
     def score(self, model: IntentModel, split: Split, map_documents: MapDocuments, *, brief: bool) -> dict[str, Any]:
         batch_size = self.args.per_device_eval_batch_size

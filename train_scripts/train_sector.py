@@ -71,6 +71,9 @@ class SectorRecipe(Recipe[SectorArguments]):
         model.config.update(args.given(_DECODING_FLAGS))
         return relabel_sector_model(model, train.rows, labels, heading_words)
 
+    def epochs(self, documents: int) -> int:
+        return self.args.num_train_epochs
+
     def length(self, example: dict[str, Any]) -> int:
         return len(example["sentence_mask"])
 

@@ -16,8 +16,8 @@ def read_labelled_lines(file: TextFile, known_labels: Collection[str] = ()) -> I
             label, tab, sentence = line.partition("\t")
             if not documents:
                 raise file.error(number, "expected `###id` before the first sentence.")
-            if not tab:
-                raise file.error(number, "expected a label, a tab and a sentence.")
+            if not tab or (not known_labels and "\t" in sentence.strip()):
+                raise file.error(number, "expected a label, a tab and a sentence, and no further column.")
             record = documents[-1][1]
             record["labels"].append(checked_label(file.place(number), label, known_labels))
             record["sentences"].append(checked_sentence(file.place(number), sentence))

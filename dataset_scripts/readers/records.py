@@ -6,7 +6,13 @@ from typing import Any
 from ..schema import HEADING_SEPARATOR, CorpusError, Record
 
 
+def without_point(value: Any) -> Any:
+    """pandas writes 3 as 3.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def checked_label(place: str, label: Any, known: Collection[str] = ()) -> str:
+    label = without_point(label)
     if isinstance(label, bool) or not isinstance(label, str | int) or not str(label).strip():
         raise CorpusError(f"{place}: a label must be a name or a whole number, found {label!r}.")
     name = str(label).strip()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..schema import CorpusError, Record
-from .records import article_record
+from .records import article_record, without_point
 from .text_file import TextFile
 
 
@@ -24,7 +24,7 @@ def read_article_row(place: str, fallback_id: str, row: Record) -> Record:
 
 
 def _section(place: str, annotation: Record) -> Record:
-    begin, length = annotation.get("begin"), annotation.get("length")
+    begin, length = without_point(annotation.get("begin")), without_point(annotation.get("length"))
     if not isinstance(begin, int) or not isinstance(length, int):
         raise CorpusError(f'{place}: an annotation needs whole numbers "begin" and "length"; found {annotation}.')
     return {
