@@ -1,0 +1,94 @@
+import json
+
+import pytest
+import torch
+
+from benchmarks import intent, sector, sector_baselines
+from benchmarks.precision import QuickBfloat16Products
+from benchmarks.store import Store
+from modeling_common.documents import as_document
+from tests.support import corpora
+from tests.support.paths import ROOT
+
+
+@pytest.fixture
+def data_dir(tmp_path):
+    for name in ("pmc_rct", "wiki_disease"):
+        (tmp_path / "data" / name).mkdir(parents=True)
+    for seed, (text_name, json_name) in enumerate([("train", "train"), ("dev", "validation"), ("test", "test")]):
+        lines = []
+        for row in corpora.abstracts(20, seed):
+            names = [{"method": "METHODS", "result": "RESULTS"}.get(label, "BACKGROUND") for label in row["labels"]]
+            lines += [f"###{row['id']}", *map("\t".join, zip(names, row["sentences"], strict=True))]
+        (tmp_path / f"data/pmc_rct/{text_name}.txt").write_text("\n".join(lines))
+        articles = map(corpora.as_wikisection, corpora.articles(8, seed))
+        corpora.write_jsonl(tmp_path / f"data/wiki_disease/{json_name}.json", articles)
+    return tmp_path / "data"
+
+
+def places(folder):
+    return [f"--{name}={folder / name}" for name in ("runs_dir", "results_dir", "page")]
+
+
+def row_of(folder, start):
+    line = next(line for line in (folder / "page").read_text(encoding="utf-8").split("\n") if line.startswith(start))
+    return line.strip("| ").split(" | ")
+
+
+def test_intent_command_measures_once_and_marks_the_rest(data_dir, encoders, tmp_path, monkeypatch):
+    name = intent.Run("pmc_rct").name
+    (tmp_path / "page").write_text("Prose stays.\n<!-- intent labels -->\nold\n<!-- /intent labels -->\n")
+    command = [f"--data_dir={data_dir}", *places(tmp_path), "--only", name, "intent-baselines-pmc_rct"]
+    intent.main([*command, "--trainer_flags", "--encoder", encoders["bert"], "--topic_warmup_steps", "2"])
+    measured = json.loads((tmp_path / "runs_dir" / name / "results.json").read_text())["test"]["micro_f1"]
+    assert row_of(tmp_path, "| `pmc_rct`")[2:5:2] == [f"{100 * measured:.1f}", "100.0"]
+    assert row_of(tmp_path, "| `chemical`")[2] == "not run"
+
+    page = (tmp_path / "page").read_text(encoding="utf-8")
+    assert page.startswith("Prose stays.\n<!-- intent labels -->\n| Corpus")
+    monkeypatch.delattr(Store, "train")
+    intent.main(command)
+    assert (tmp_path / "page").read_text(encoding="utf-8") == page
+
+
+def test_sector_command_scores_every_method_and_baseline(data_dir, tmp_path):
+    names = ["sector-wiki_disease-bloom", "sector-baselines-wiki_disease", "sector-wiki_german-bloom"]
+    sector.main([f"--data_dir={data_dir}", *places(tmp_path), "--only", *names, "--trainer_flags", "--lstm_size", "8"])
+    assert all(0 <= float(row_of(tmp_path, f"| `bloom`, {method} ")[1]) <= 100 for method in sector.METHODS)
+    # Each planted section is one paragraph.
+    assert row_of(tmp_path, "| Every paragraph")[1] == row_of(tmp_path, "| Sentence classifier, `nl`")[1] == "0.0"
+    assert not (tmp_path / "results_dir/sector-wiki_german-bloom.json").exists()
+
+
+def test_the_results_page_shows_the_kept_scores(tmp_path):
+    page = (ROOT / "docs/results.md").read_text(encoding="utf-8")
+    (tmp_path / "page").write_text(page, encoding="utf-8")
+    for benchmark in (intent, sector):
+        benchmark.main(["--tables_only", f"--page={tmp_path / 'page'}"])
+    assert (tmp_path / "page").read_text(encoding="utf-8") == page
+
+
+@pytest.mark.parametrize(
+    ("on", "off", "finding"),
+    [
+        ([75, 75.2, 74.8], [72, 72.2, 71.8], "helps"),
+        ([72, 72.2, 71.8], [75, 75.2, 74.8], "hurts"),
+        ([75, 73, 74], [73, 74.5, 73], "no measurable difference"),
+        ([75], [72], "open"),
+    ],
+)
+def test_the_verdict_allows_for_noise(on, off, finding):
+    assert finding in intent.verdict(on, off)
+
+
+def test_text_tiling_finds_a_planted_boundary():
+    paragraphs = [" ".join([corpora.sentence(corpora.TOPIC_WORDS[topic])] * 8) for topic in ["sea"] * 5 + ["sky"] * 5]
+    assert 40 in sector_baselines.text_tiling(as_document("\n".join(paragraphs)))
+
+
+def test_quick_bf16_products_equal_torchs_own():
+    torch.manual_seed(0)
+    inputs, weight, bias = (torch.randn(shape).bfloat16() for shape in ((9, 64), (5, 64), (5,)))
+    with QuickBfloat16Products():
+        quick = torch.nn.functional.linear(inputs, weight, bias)
+    torch.testing.assert_close(quick, torch.nn.functional.linear(inputs, weight, bias))
