@@ -1,0 +1,155 @@
+"""INTENT's experiments: python -m benchmarks.intent --data_dir DIR"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from statistics import fmean, stdev
+
+from .intent_baselines import npmi, tfidf_micro_f1, topic_baselines
+from .page import NOT_RUN, cell, table, write_blocks
+from .store import Scores, Store, parse_arguments
+
+SEEDS = (42, 43, 44, 45)
+SMALL_CORPORA = ("chemical", "nicta_piboso", "csabstract")
+CORPORA = (*SMALL_CORPORA, "pmc_rct")
+PUBLISHED_CORPORA = (*SMALL_CORPORA, "pubmed20k")
+
+_MINILM = ("--encoder", "sentence-transformers/all-MiniLM-L6-v2")
+_PUBLISHED_FLAGS = (
+    *("--encoder", "allenai/scibert_scivocab_uncased", "--learning_rate", "1e-5", "--topic_learning_rate", "1e-3"),
+    *("--per_device_train_batch_size", "16", "--num_train_epochs", "100", "--lr_scheduler_type", "constant"),
+    *("--warmup_ratio", "0", "--attention_dropout", "0.1"),
+)
+
+
+@dataclass(frozen=True)
+class Run:
+    corpus: str
+    # 0 turns the topic model off.
+    num_topics: int = 10
+    seed: int = SEEDS[0]
+    published: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"intent-{'scibert' if self.published else 'minilm'}-{self.corpus}-k{self.num_topics}-seed{self.seed}"
+
+    def flags(self) -> list[str]:
+        flags = [*(_PUBLISHED_FLAGS if self.published else _MINILM), "--seed", str(self.seed)]
+        if self.num_topics != Run.num_topics:
+            flags += ["--num_topics", str(self.num_topics)] if self.num_topics else ["--use_topic_model", "false"]
+        if self.corpus == "pmc_rct":
+            flags += ["--num_train_epochs", "2"]  # each is four times as long as another corpus's
+        return [*flags, "--splits", _splits(self.corpus)]
+
+    def measure(self, store: Store) -> Scores:
+        _, results = store.train("intent", self.name, self.corpus, self.flags())
+        if self.num_topics:
+            splits = store.splits(self.corpus, _splits(self.corpus))
+            results["test"]["npmi"] = npmi(results["test"]["top_words"]["topics"], splits)
+        return results
+
+
+def _splits(corpus: str) -> str:
+    return "official" if corpus == "pmc_rct" else "paper"
+
+
+def _baselines(store: Store, corpus: str) -> Scores:
+    splits = store.splits(corpus, _splits(corpus))
+    topics = {str(k): topic_baselines(splits, k) for k in ((10, 50) if corpus == "csabstract" else (10,))}
+    return {"tfidf": tfidf_micro_f1(splits), **topics}
+
+
+def planned_runs(published: bool) -> list[Run]:
+    if published:
+        return [Run(corpus, k, seed, published) for seed in SEEDS for corpus in PUBLISHED_CORPORA for k in (10, 50)]
+    ablation = [Run("csabstract", k, seed) for seed in SEEDS[:3] for k in (10, 0)]
+    return list(dict.fromkeys([*map(Run, CORPORA), *ablation, Run("csabstract", 50)]))
+
+
+def _label_table(store: Store) -> str:
+    rows = []
+    for run in [*map(Run, CORPORA), Run("csabstract", 50)]:
+        results, baselines = store.get(run.name), store.get(f"intent-baselines-{run.corpus}")
+        figures = [cell(results, "test", "micro_f1"), cell(results, "test", "macro_f1"), cell(baselines, "tfidf")]
+        minutes = cell(results, "seconds_since_last_start", scale=1 / 60, digits=0)
+        rows.append([f"`{run.corpus}`", run.num_topics, *figures, minutes])
+    return table(["Corpus", "K", "INTENT micro-F1", "INTENT macro-F1", "TF-IDF micro-F1", "Minutes"], rows)
+
+
+def _topic_tables(store: Store) -> tuple[str, str]:
+    whole, fine = partial(cell, scale=1, digits=0), partial(cell, scale=1, digits=3)
+    perplexities, coherences = [], []
+    for run in [*map(Run, CORPORA), Run("csabstract", 50)]:
+        results, baselines, k = store.get(run.name), store.get(f"intent-baselines-{run.corpus}"), str(run.num_topics)
+        ours = [whole(results, "test", key) for key in ("perplexity", "perplexity_elbo", "perplexity_shuffled_theta")]
+        theirs = [whole(baselines, k, model, "perplexity") for model in ("unigram", "lda")]
+        perplexities.append([f"`{run.corpus}`", k, *ours, *theirs])
+        coherence = [fine(results, "test", "npmi"), *(fine(baselines, k, model, "npmi") for model in ("lda", "random"))]
+        distinct = [whole(results, "test", "distinct_top_words"), whole(baselines, k, "lda", "distinct_top_words")]
+        coherences.append([f"`{run.corpus}`", k, *coherence, *distinct])
+    return (
+        table(
+            ["Corpus", "K", "INTENT", "its ELBO bound", "with theta shuffled", "Unigram a label", "LDA"], perplexities
+        ),
+        table(["Corpus", "K", "INTENT", "LDA", "Random words", "Distinct words: INTENT", "LDA"], coherences),
+    )
+
+
+def _micro_f1s(store: Store, runs: list[Run]) -> list[float]:
+    return [100 * results["test"]["micro_f1"] for run in runs if (results := store.get(run.name))]
+
+
+def _ablation(store: Store) -> str:
+    rows, scores = [], []
+    for name, k in (("on", 10), ("off", 0)):
+        runs = [Run("csabstract", k, seed) for seed in SEEDS[:3]]
+        scores.append(_micro_f1s(store, runs))
+        mean = f"{fmean(scores[-1]):.1f}" if len(scores[-1]) == len(runs) else NOT_RUN
+        rows.append([name, *(cell(store.get(run.name), "test", "micro_f1") for run in runs), mean])
+    return table(["Topic model", *(f"Seed {seed}" for seed in SEEDS[:3]), "Mean"], rows) + "\n\n" + verdict(*scores)
+
+
+def verdict(on: list[float], off: list[float]) -> str:
+    if min(len(on), len(off)) < 3:
+        return "Whether topic attention helps is open until all six runs are done."
+    gain, error = fmean(on) - fmean(off), (stdev(on) ** 2 / len(on) + stdev(off) ** 2 / len(off)) ** 0.5
+    # Student's t at 95%, with the four degrees of freedom of three runs a side.
+    finding = "makes no measurable difference" if abs(gain) <= 2.78 * error else "helps" if gain > 0 else "hurts"
+    return f"**Topic attention {finding} here:** {gain:+.1f} points, with a standard error of {error:.1f}."
+
+
+def _published_setting(store: Store) -> str:
+    def mean(corpus: str, k: int) -> str:
+        scores = _micro_f1s(store, [Run(corpus, k, seed, published=True) for seed in SEEDS])
+        return f"{fmean(scores):.1f} ({len(scores)} runs)" if scores else NOT_RUN
+
+    rows = [[f"K = {k}", *(mean(corpus, k) for corpus in PUBLISHED_CORPORA)] for k in (10, 50)]
+    return table(["INTENT on SciBERT", *(f"`{corpus}`" for corpus in PUBLISHED_CORPORA)], rows)
+
+
+def write_tables(store: Store) -> None:
+    perplexity, coherence = _topic_tables(store)
+    blocks = {
+        "intent labels": _label_table(store),
+        "intent perplexity": perplexity,
+        "intent npmi": coherence,
+        "intent ablation": _ablation(store),
+        "intent published setting": _published_setting(store),
+    }
+    write_blocks(store.page, blocks)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    store, published = parse_arguments(argv, __doc__)
+    try:
+        for corpus in () if published else CORPORA:
+            store.measure(f"intent-baselines-{corpus}", corpus, partial(_baselines, store, corpus))
+        for run in planned_runs(published):
+            store.measure(run.name, run.corpus, partial(run.measure, store))
+    finally:
+        write_tables(store)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,166 @@
+"""SECTOR's experiments: python -m benchmarks.sector --data_dir DIR"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from dataset_scripts.wikisection import CONFIGURATIONS
+from modeling_sector import SectorModel
+from modeling_sector.configuration_sector import SENTENCE_ENCODERS
+from train_scripts.scoring_sector import score_sector
+
+from . import sector_baselines as baselines
+from .page import cell, table, write_blocks
+from .store import CROSS_DATASET, Scores, Store, parse_arguments
+
+METHODS: dict[str, dict[str, Any]] = {
+    "nl": {"method": "nl"},
+    "max": {"method": "max"},
+    "emd": {"method": "emd"},
+    "bemd": {"method": "bemd", "bemd_form": "lagged"},
+    "bemd, symmetric": {"method": "bemd", "bemd_form": "symmetric"},
+}
+WIKISECTION = tuple(f"wikisection_{name}" for name in CONFIGURATIONS)
+
+_PUBLISHED_FLAGS = (
+    "--learning_rate",
+    "0.01",
+    "--input_dropout",
+    "0.5",
+    "--lr_scheduler_type",
+    "exponential",
+    "--num_train_epochs",
+    "30",
+)
+
+
+@dataclass(frozen=True)
+class Run:
+    corpus: str
+    sentence_encoder: str
+
+    @property
+    def name(self) -> str:
+        return f"sector-{self.corpus}-{self.sentence_encoder}"
+
+    def flags(self) -> list[str]:
+        flags = [] if self.sentence_encoder == "emb" else ["--sentence_encoder", self.sentence_encoder]
+        if self.corpus in WIKISECTION:
+            flags += [*_PUBLISHED_FLAGS, "--early_stopping_patience", "5"]
+        if self.corpus.startswith("wikisection_de") and self.sentence_encoder == "emb":
+            flags += ["--encoder", "google-bert/bert-base-multilingual-cased"]
+        return flags
+
+    def train(self, store: Store) -> tuple[SectorModel, Scores]:
+        folder, results = store.train("sector", self.name, self.corpus, self.flags())
+        return SectorModel.from_pretrained(folder), results
+
+    def measure(self, store: Store) -> Scores:
+        model, results = self.train(store)
+        test = store.splits(self.corpus)["test"]
+        # The trainer has scored the default method already.
+        others = {name: score_sector(model, test, **options) for name, options in METHODS.items() if name != "bemd"}
+        return {**results, "methods": {**others, "bemd": results["test"]}}
+
+
+GENERAL, GERMAN = Run("wiki_general", "emb"), Run("wiki_german", "bloom")
+
+
+def _segmenter_baselines(store: Store, corpus: str) -> Scores:
+    test = store.splits(corpus)["test"]
+    return {
+        "No boundaries": baselines.score_segmenter(test, baselines.no_boundaries),
+        "Every paragraph": baselines.score_segmenter(test, baselines.every_paragraph),
+    }
+
+
+def _disease_baselines(store: Store) -> Scores:
+    splits = store.splits("wiki_disease")
+    classifier = baselines.score_sentence_classifier(splits)
+    return {
+        **_segmenter_baselines(store, "wiki_disease"),
+        "nltk's TextTiling": baselines.score_segmenter(splits["test"], baselines.text_tiling),
+        **{f"Sentence classifier, `{method}`": scores for method, scores in classifier.items()},
+        "Heading words by frequency": baselines.score_frequent_headings(splits),
+    }
+
+
+def _heading_baselines(store: Store, corpus: str) -> Scores:
+    frequent = baselines.score_frequent_headings(store.splits(corpus))
+    return {**_segmenter_baselines(store, corpus), "Heading words by frequency": frequent}
+
+
+def _cross_dataset(store: Store, corpus: str) -> Scores:
+    model, test = GENERAL.train(store)[0], store.splits(corpus)["test"]
+    scores = {name: score_sector(model, test, headings=False, **METHODS[name]) for name in ("emd", "bemd")}
+    return {**scores, "No boundaries": baselines.score_segmenter(test, baselines.no_boundaries)}
+
+
+_COLUMNS = {
+    "pk": "Pk",
+    "window_diff": "WindowDiff",
+    "f1": "Topic F1 = P@1",
+    "map": "Topic MAP",
+    "sentence_accuracy": "Sentence accuracy",
+    "heading_p_at_1": "Heading P@1",
+    "heading_map": "Heading MAP",
+}
+
+
+def _corpus_table(store: Store, runs: Sequence[Run], columns: Sequence[str]) -> str:
+    rows = [
+        [f"`{run.sentence_encoder}`, {name}", *(cell(store.get(run.name), "methods", name, key) for key in columns)]
+        for run in runs
+        for name in METHODS
+    ]
+    simple = store.get(f"sector-baselines-{runs[0].corpus}") or {"Baselines": None}
+    rows += [[name, *(cell(scores, key) for key in columns)] for name, scores in simple.items() if name != "cpu"]
+    return table([f"`{runs[0].corpus}`", *(_COLUMNS[key] for key in columns)], rows)
+
+
+def write_tables(store: Store) -> None:
+    without_topics = ("pk", "window_diff", "heading_p_at_1", "heading_map")
+    cross_rows = [
+        [name, *(cell(store.get(f"sector-cross-{corpus}"), name, "pk") for corpus in CROSS_DATASET)]
+        for name in ("emd", "bemd", "No boundaries")
+    ]
+    published_rows = [
+        [f"`{encoder}`", *(cell(store.get(Run(corpus, encoder).name), "test", "f1") for corpus in WIKISECTION)]
+        for encoder in SENTENCE_ENCODERS
+    ]
+    blocks = {
+        "sector disease": _corpus_table(
+            store, [Run("wiki_disease", name) for name in SENTENCE_ENCODERS], list(_COLUMNS)
+        ),
+        "sector general": _corpus_table(store, [GENERAL], without_topics),
+        "sector german": _corpus_table(store, [GERMAN], without_topics),
+        "sector cross-dataset": table(["Pk", *(f"`{corpus}`" for corpus in CROSS_DATASET)], cross_rows),
+        "sector published setting": table(
+            ["SECTOR's F1, bemd", *(f"`{name}`" for name in CONFIGURATIONS)], published_rows
+        ),
+    }
+    write_blocks(store.page, blocks)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    store, published = parse_arguments(argv, __doc__)
+    runs = [
+        Run(corpus, name) for corpus in (WIKISECTION if published else ["wiki_disease"]) for name in SENTENCE_ENCODERS
+    ]
+    try:
+        for run in runs if published else [*runs, GENERAL, GERMAN]:
+            store.measure(run.name, run.corpus, partial(run.measure, store))
+        if published:
+            return
+        store.measure("sector-baselines-wiki_disease", "wiki_disease", partial(_disease_baselines, store))
+        for corpus in (GENERAL.corpus, GERMAN.corpus):
+            store.measure(f"sector-baselines-{corpus}", corpus, partial(_heading_baselines, store, corpus))
+        for corpus in CROSS_DATASET:
+            store.measure(f"sector-cross-{corpus}", corpus, partial(_cross_dataset, store, corpus))
+    finally:
+        write_tables(store)
+
+
+if __name__ == "__main__":
+    main()
