@@ -55,7 +55,7 @@ class TrainingLoop:
         self.batches_per_step = accelerator.num_processes * self.args.gradient_accumulation_steps
         self.documents_per_step = self.batches_per_step * self.args.per_device_train_batch_size
         self.steps_per_epoch = math.ceil(len(examples) / self.documents_per_step)
-        self.epochs = recipe.epochs(len(examples))
+        self.epochs = recipe.epochs(self.lengths)
         self.progress = Progress()
         self.best_weights: dict[str, torch.Tensor] = {}
 

@@ -29,8 +29,8 @@ class Recipe(ABC, Generic[ArgumentsT]):
         """The model at step 0, and the training documents encoded for `model.processor.collate`."""
 
     @abstractmethod
-    def epochs(self, documents: int) -> int:
-        """How many passes to make over a training split of this size."""
+    def epochs(self, lengths: Sequence[int]) -> int:
+        """How many passes to make over training documents of these lengths."""
 
     @abstractmethod
     def length(self, example: dict[str, Any]) -> int:

@@ -22,8 +22,8 @@ SCIBERT = "allenai/scibert_scivocab_uncased"
 _CONFIG_FLAGS = ("use_topic_model", "num_topics", "topic_vocab_size")
 # Narrow encoders such as MiniLM need a higher rate than BERT-base does.
 _NARROW_ENCODER = 512
-# The encoder must see about this many documents before it labels well.
-_DOCUMENTS_TO_SEE = 2000
+# The encoder must see about this much text before it labels well.
+_TOKENS_TO_SEE = 450_000
 
 
 @dataclass(kw_only=True)
@@ -34,7 +34,7 @@ class IntentArguments(RunArguments):
     topic_vocab_size: int | None = flag(None, "The most words that the topic model knows. By default 5000.")
     max_seq_length: int | None = flag(None, "A window, in tokens, smaller than the encoder's own.")
 
-    num_train_epochs: int | None = flag(None, "By default 4, or up to 20 for a corpus of a few hundred documents.")
+    num_train_epochs: int | None = flag(None, "By default 3, or up to 20 for a small corpus.")
     per_device_train_batch_size: int = flag(4, "Documents in a batch.")
     learning_rate: float | None = flag(None, "The encoder's rate. By default 1e-4 up to 512 wide, else 3e-5.")
     head_learning_rate: float = flag(1e-3, "The rate of the label MLP and topic attention.")
@@ -100,8 +100,8 @@ class IntentRecipe(Recipe[IntentArguments]):
                 raise TrainingError(f"{type(model.encoder).__name__} does not support --gradient_checkpointing.")
             model.encoder.gradient_checkpointing_enable({"use_reentrant": False})
 
-    def epochs(self, documents: int) -> int:
-        return self.args.num_train_epochs or min(max(4, _DOCUMENTS_TO_SEE // documents), 20)
+    def epochs(self, lengths: Sequence[int]) -> int:
+        return self.args.num_train_epochs or min(max(3, round(_TOKENS_TO_SEE / sum(lengths))), 20)
 
     def length(self, example: dict[str, Any]) -> int:
         return sum(map(len, example["input_ids"]))

@@ -71,7 +71,7 @@ class SectorRecipe(Recipe[SectorArguments]):
         model.config.update(args.given(_DECODING_FLAGS))
         return relabel_sector_model(model, train.rows, labels, heading_words)
 
-    def epochs(self, documents: int) -> int:
+    def epochs(self, lengths: Sequence[int]) -> int:
         return self.args.num_train_epochs
 
     def length(self, example: dict[str, Any]) -> int:

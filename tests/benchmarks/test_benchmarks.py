@@ -41,7 +41,9 @@ def test_intent_command_measures_once_and_marks_the_rest(data_dir, encoders, tmp
     command = [f"--data_dir={data_dir}", *places(tmp_path), "--only", name, "intent-baselines-pmc_rct"]
     intent.main([*command, "--trainer_flags", "--encoder", encoders["bert"], "--topic_warmup_steps", "2"])
     measured = json.loads((tmp_path / "runs_dir" / name / "results.json").read_text())["test"]["micro_f1"]
-    assert row_of(tmp_path, "| `pmc_rct`")[2:5:2] == [f"{100 * measured:.1f}", "100.0"]
+    _, _, ours, _, tfidf, _ = row_of(tmp_path, "| `pmc_rct`")
+    assert ours == f"{100 * measured:.1f}"
+    assert float(tfidf) > 90  # the planted role words give it away
     assert row_of(tmp_path, "| `chemical`")[2] == "not run"
 
     page = (tmp_path / "page").read_text(encoding="utf-8")

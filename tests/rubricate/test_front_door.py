@@ -13,6 +13,8 @@ from tests.support.training import TRAINERS, train
 def test_evaluate_gives_the_trainers_test_scores(flags, corpus_files, tmp_path, capsys, kind):
     expected = train(kind, flags, tmp_path)["test"]
     main(["evaluate", str(tmp_path), "--dataset", corpus_files[kind]])
+    # Loading may move the last bit of a float.
+    expected = {name: pytest.approx(value) if isinstance(value, float) else value for name, value in expected.items()}
     assert json.loads(capsys.readouterr().out) == {"split": "test", "documents": 5, **expected}
 
 
