@@ -20,7 +20,7 @@ from .page import cell, table, write_blocks
 from .store import Scores, Store, parse_arguments
 
 _INTENT, _SECTOR = intent.Run("csabstract"), sector.Run("wiki_disease", "emb")
-_TRAINERS = {_INTENT: train_intent.main, _SECTOR: train_sector.main}
+_TRAINERS: dict[Any, Callable[[list[str]], None]] = {_INTENT: train_intent.main, _SECTOR: train_sector.main}
 
 
 class QuickBfloat16Products(TorchDispatchMode):

@@ -56,7 +56,8 @@ class IntentOutput(ModelOutput):
 
 def without_pooler(encoder_config: PreTrainedConfig) -> dict[str, bool]:
     """The argument, if this encoder takes one, that leaves out the pooler, which nothing reads."""
-    parameters = inspect.signature(MODEL_MAPPING[type(encoder_config)]).parameters
+    encoder_class: Any = MODEL_MAPPING[type(encoder_config)]
+    parameters = inspect.signature(encoder_class).parameters
     return {"add_pooling_layer": False} if "add_pooling_layer" in parameters else {}
 
 
