@@ -39,13 +39,17 @@ _PUBLISHED_FLAGS = (
 class Run:
     corpus: str
     sentence_encoder: str
+    # None is the trainer's default.
+    seed: int | None = None
 
     @property
     def name(self) -> str:
-        return f"sector-{self.corpus}-{self.sentence_encoder}"
+        return f"sector-{self.corpus}-{self.sentence_encoder}" + (f"-seed{self.seed}" if self.seed else "")
 
     def flags(self) -> list[str]:
         flags = [] if self.sentence_encoder == "emb" else ["--sentence_encoder", self.sentence_encoder]
+        if self.seed:
+            flags += ["--seed", str(self.seed)]
         if self.corpus in WIKISECTION:
             flags += [*_PUBLISHED_FLAGS, "--early_stopping_patience", "5"]
         if self.corpus.startswith("wikisection_de") and self.sentence_encoder == "emb":
