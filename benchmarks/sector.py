@@ -7,7 +7,7 @@ from typing import Any
 
 from dataset_scripts.wikisection import CONFIGURATIONS
 from modeling_sector import SectorModel
-from modeling_sector.configuration_sector import SENTENCE_ENCODERS
+from modeling_sector.configuration_sector import PAPER_ENCODERS
 from train_scripts.scoring_sector import score_sector
 
 from . import sector_baselines as baselines
@@ -131,12 +131,10 @@ def write_tables(store: Store) -> None:
     ]
     published_rows = [
         [f"`{encoder}`", *(cell(store.get(Run(corpus, encoder).name), "test", "f1") for corpus in WIKISECTION)]
-        for encoder in SENTENCE_ENCODERS
+        for encoder in PAPER_ENCODERS
     ]
     blocks = {
-        "sector disease": _corpus_table(
-            store, [Run("wiki_disease", name) for name in SENTENCE_ENCODERS], list(_COLUMNS)
-        ),
+        "sector disease": _corpus_table(store, [Run("wiki_disease", name) for name in PAPER_ENCODERS], list(_COLUMNS)),
         "sector general": _corpus_table(store, [GENERAL], without_topics),
         "sector german": _corpus_table(store, [GERMAN], without_topics),
         "sector cross-dataset": table(["Pk", *(f"`{corpus}`" for corpus in CROSS_DATASET)], cross_rows),
@@ -149,9 +147,7 @@ def write_tables(store: Store) -> None:
 
 def main(argv: Sequence[str] | None = None) -> None:
     store, published = parse_arguments(argv, __doc__)
-    runs = [
-        Run(corpus, name) for corpus in (WIKISECTION if published else ["wiki_disease"]) for name in SENTENCE_ENCODERS
-    ]
+    runs = [Run(corpus, name) for corpus in (WIKISECTION if published else ["wiki_disease"]) for name in PAPER_ENCODERS]
     try:
         for run in runs if published else [*runs, GENERAL, GERMAN]:
             store.measure(run.name, run.corpus, partial(run.measure, store))

@@ -6,12 +6,13 @@ import platform
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from dataset_scripts import BUILDERS, CorpusError, load_corpus
 from train_scripts.splits import Split
+from train_scripts.vector_cache import VectorCache
 
 ROOT = Path(__file__).resolve().parent.parent
 Scores = dict[str, Any]
@@ -31,6 +32,8 @@ class Store:
 
     def corpus_dir(self, corpus: str) -> Path | None:
         """The corpus's folder under `data_dir`, or `None` to download it."""
+        if corpus not in BUILDERS:
+            return None
         folder = "cross_dataset" if corpus in CROSS_DATASET else corpus
         return self.data_dir / folder if self.data_dir and (self.data_dir / folder).is_dir() else None
 
@@ -42,6 +45,18 @@ class Store:
     def get(self, name: str) -> Scores | None:
         path = self.results_dir / f"{name}.json"
         return json.loads(path.read_text(encoding="utf-8")) if path.exists() else None
+
+    def forget(self, name: str) -> None:
+        (self.results_dir / f"{name}.json").unlink(missing_ok=True)
+
+    @property
+    def vector_cache_flags(self) -> list[str]:
+        return ["--vector_cache_dir", str(self.runs_dir / "vectors")]
+
+    def cache_vectors(self, model: Any) -> None:
+        """Let a SECTOR model with a frozen encoder use the vectors that its training kept."""
+        if model.config.sentence_encoder == "transformer":
+            model.sentence_encoder.cached_pool = VectorCache(model.sentence_encoder, self.runs_dir / "vectors")
 
     def measure(self, name: str, corpus: str, compute: Callable[[], Scores]) -> None:
         """Run `compute`, unless its result is kept already. One that cannot run is reported and left out."""
@@ -58,41 +73,56 @@ class Store:
             return
         write_whole(self.results_dir / f"{name}.json", json.dumps({**scores, "cpu": _cpu_name()}, indent=1) + "\n")
 
-    def trainer_arguments(self, name: str, corpus: str, flags: Sequence[str]) -> list[str]:
+    def trainer_arguments(self, name: str, corpus: str, flags: Sequence[str], preset: str = "paper") -> list[str]:
         data_dir = self.corpus_dir(corpus)
         return [
-            *("--preset", "paper", "--dataset", corpus),
+            *("--preset", preset, "--dataset", corpus),
             *(("--data_dir", str(data_dir)) if data_dir else ()),
             *flags,
             *self.trainer_flags,
             *("--output_dir", str(self.runs_dir / name), "--resume_from_checkpoint"),
         ]
 
-    def train(self, model: str, name: str, corpus: str, flags: Sequence[str]) -> tuple[Path, Scores]:
+    def train(
+        self, model: str, name: str, corpus: str, flags: Sequence[str], preset: str = "paper"
+    ) -> tuple[Path, Scores]:
         """Train, or go on with a stopped run. Returns the model's folder and its results.json."""
         launch = [sys.executable, "-m", "accelerate.commands.launch", "--num_processes", "1"]
-        trainer = ["-m", f"train_scripts.train_{model}", *self.trainer_arguments(name, corpus, flags)]
+        trainer = ["-m", f"train_scripts.train_{model}", *self.trainer_arguments(name, corpus, flags, preset)]
         subprocess.run([*launch, *trainer], check=True)
         folder = self.runs_dir / name
         return folder, json.loads((folder / "results.json").read_text(encoding="utf-8"))
 
 
-def parse_arguments(argv: Sequence[str] | None, description: str | None) -> tuple[Store, bool]:
-    """The store, and whether to run the published setting."""
+def argument_parser(description: str | None, page: str = "results.md") -> argparse.ArgumentParser:
+    """The flags that make a `Store`."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data_dir", type=Path, help="a folder with one folder a corpus; the others are downloaded")
-    parser.add_argument("--published", action="store_true", help="run the paper's own setting, which wants a GPU")
+    parser.add_argument("--data_dir", type=_folder, help="a folder with one folder a corpus; the others are downloaded")
     parser.add_argument("--runs_dir", type=Path, default=ROOT / "runs", help="where trained models are kept")
     parser.add_argument("--results_dir", type=Path, default=ROOT / "benchmarks/results", help="where scores are kept")
-    parser.add_argument("--page", type=Path, default=ROOT / "docs/results.md")
+    parser.add_argument("--page", type=Path, default=ROOT / "docs" / page)
     parser.add_argument("--only", nargs="+", default=(), metavar="NAME", help="run only these measurements")
     parser.add_argument("--tables_only", action="store_true", help="run nothing; rewrite the page from kept scores")
     parser.add_argument("--trainer_flags", nargs=argparse.REMAINDER, default=(), help="the rest goes to each trainer")
-    options = vars(parser.parse_args(argv))
-    published = options.pop("published")
-    if options["data_dir"] and not options["data_dir"].is_dir():
-        parser.error(f"{options['data_dir']} is not a folder")
-    return Store(**options), published
+    return parser
+
+
+def store_of(args: argparse.Namespace) -> Store:
+    return Store(**{field.name: getattr(args, field.name) for field in fields(Store)})
+
+
+def parse_arguments(argv: Sequence[str] | None, description: str | None) -> tuple[Store, bool]:
+    """For a paper's experiments: the store, and whether to run the published setting."""
+    parser = argument_parser(description)
+    parser.add_argument("--published", action="store_true", help="run the paper's own setting, which wants a GPU")
+    args = parser.parse_args(argv)
+    return store_of(args), args.published
+
+
+def _folder(text: str) -> Path:
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a folder")
+    return Path(text)
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -1,11 +1,31 @@
 """Group documents by length, and pad them into tensors."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import torch
 
 IGNORED_LABEL = -100
+
+# How much is read ahead and sorted by length. More pads less, and needs more memory.
+_GROUP_DOCUMENTS = 128
+_GROUP_CHARS = 1_000_000
+
+ItemT = TypeVar("ItemT")
+
+
+def in_groups(items: Iterable[ItemT], chars: Callable[[ItemT], int], at_least: int = 0) -> Iterator[list[ItemT]]:
+    """Cut a stream of documents into groups that are worked on together."""
+    group: list[ItemT] = []
+    size = 0
+    for item in items:
+        group.append(item)
+        size += chars(item)
+        if len(group) >= at_least and (len(group) >= _GROUP_DOCUMENTS or size >= _GROUP_CHARS):
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
 
 def batch_by_length(lengths: Sequence[int], budget: int, max_items: int | None = None) -> Iterator[list[int]]:

@@ -3,21 +3,17 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
 from functools import partial
-from itertools import islice
 from typing import Any, ClassVar
 
-import torch
+import numpy as np
 from torch.utils.data import DataLoader, Dataset, IterableDataset
 from transformers import Pipeline
 
-from .batching import batch_by_length
+from .batching import batch_by_length, in_groups
 from .documents import EXPECTED_DOCUMENT, as_document
 from .portable_config import check_count
 
 Result = list[dict[str, Any]]
-
-# How many documents are read ahead and sorted by length.
-_READ_AHEAD = 64
 
 
 class DocumentPipeline(Pipeline):
@@ -56,6 +52,10 @@ class DocumentPipeline(Pipeline):
     def _padded_length(self, features: dict[str, Any]) -> int:
         raise NotImplementedError
 
+    def _own_length(self, name: str, features: dict[str, Any]) -> int:
+        """How much of the output `name` is a document's own, and not padding."""
+        return len(features["sentence_mask"])
+
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         unknown = sorted(set(options) - set(self.option_names))
         if unknown:
@@ -92,19 +92,26 @@ class DocumentPipeline(Pipeline):
     def _answer(
         self, prepared: Iterator[dict[str, Any]], batch_size: int | None, options: dict[str, Any]
     ) -> Iterator[Result]:
-        while group := list(islice(prepared, max(_READ_AHEAD, batch_size or 0))):
-            results: list[Result] = [[] for _ in group]
-            with_text = [index for index, item in enumerate(group) if item["features"] is not None]
-            lengths = [self._padded_length(group[index]["features"]) for index in with_text]
+        for outputs in self.run_model(prepared, batch_size, explain=bool(options.get("explain"))):
+            yield self.postprocess(outputs, **options) if outputs["document"].spans else []  # type: ignore[arg-type]
+
+    def run_model(
+        self, prepared: Iterator[dict[str, Any]], batch_size: int | None = None, explain: bool = False
+    ) -> Iterator[dict[str, Any]]:
+        """For each result of `preprocess`, in order, the input of `postprocess`."""
+        for group in in_groups(prepared, lambda item: len(item["document"].text), batch_size or 0):
+            with_text = [item for item in group if item["features"] is not None]
+            lengths = [self._padded_length(item["features"]) for item in with_text]
             budget = self.batch_budget if batch_size is None else batch_size * max(lengths, default=0)
             for batch in batch_by_length(lengths, budget, batch_size):
-                indices = [with_text[position] for position in batch]
-                outputs = self.forward(self.model.processor.collate([group[index]["features"] for index in indices]))
-                for row, index in enumerate(indices):
-                    document = group[index]["document"]
-                    own = {name: values[row, : len(document.spans)] for name, values in outputs.items()}
-                    results[index] = self.postprocess({"document": document, **own}, **options)  # type: ignore[arg-type]
-            yield from results
+                items = [with_text[position] for position in batch]
+                outputs = self.forward(
+                    self.model.processor.collate([item["features"] for item in items]), explain=explain
+                )
+                for row, item in enumerate(items):
+                    for name, values in outputs.items():
+                        item[name] = values[row, : self._own_length(name, item["features"])]
+            yield from group
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
         self.model.save_pretrained(save_directory, **kwargs)
@@ -123,15 +130,12 @@ def _iterate(inputs: Any) -> Iterable[Any]:
     return inputs
 
 
-def rank_labels(probabilities: torch.Tensor, labels: Sequence[str], options: Mapping[str, Any]) -> dict[str, Any]:
-    """The best `label` and its `score`; with `top_k` among the options, also the ranked `scores`."""
-    best = int(probabilities.argmax())
-    result: dict[str, Any] = {"label": labels[best], "score": float(probabilities[best])}
+def rank_labels(probabilities: np.ndarray, labels: Sequence[str], options: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """For each row, the best `label` and its `score`; with `top_k` among the options, also the ranked `scores`."""
+    best = zip(probabilities.argmax(1).tolist(), probabilities.max(1).tolist(), strict=True)
+    results: list[dict[str, Any]] = [{"label": labels[index], "score": score} for index, score in best]
     if "top_k" in options:
-        scores, indices = (
-            part[: options["top_k"]].tolist() for part in probabilities.sort(descending=True, stable=True)
-        )
-        result["scores"] = [
-            {"label": labels[index], "score": score} for index, score in zip(indices, scores, strict=True)
-        ]
-    return result
+        orders = np.argsort(-probabilities, axis=1, kind="stable")[:, : options["top_k"]].tolist()
+        for result, row, order in zip(results, probabilities.tolist(), orders, strict=True):
+            result["scores"] = [{"label": labels[index], "score": row[index]} for index in order]
+    return results

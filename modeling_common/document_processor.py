@@ -45,12 +45,15 @@ class DocumentProcessor:
             documents = [documents]
         return self.collate([self.encode(document) for document in documents])
 
+    def settings(self) -> dict[str, Any]:
+        """What the processor's file holds."""
+        settings = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {**settings, "tokenizer": self.tokenizer is not None}
+
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None:
         folder = Path(save_directory)
         folder.mkdir(parents=True, exist_ok=True)
-        settings = {field.name: getattr(self, field.name) for field in fields(self)}
-        settings["tokenizer"] = self.tokenizer is not None
-        (folder / PROCESSOR_FILE).write_text(json.dumps(settings) + "\n", encoding="utf-8")
+        (folder / PROCESSOR_FILE).write_text(json.dumps(self.settings()) + "\n", encoding="utf-8")
         if self.tokenizer is not None:
             # A tokenizer remembers where it was loaded from, which may be a local path.
             for key in ("name_or_path", "vocab_file", "merges_file", "tokenizer_file"):

@@ -50,6 +50,11 @@ def split_paragraphs(text: str) -> list[ParagraphSpan]:
     return paragraphs
 
 
+def is_markdown_heading(text: str, start: int) -> bool:
+    """Of the paragraph that opens at `start`."""
+    return _MARKDOWN_HEADING.match(text, start) is not None
+
+
 def _find_lines(text: str) -> list[_Line]:
     lines: list[_Line] = []
     for match in _LINE.finditer(text):

@@ -1,7 +1,8 @@
 """The base of both configs: a format version, and the entries that make a folder self-contained."""
 
-from collections.abc import Collection
-from typing import Any, ClassVar
+import copy
+from collections.abc import Collection, Sequence
+from typing import Any, ClassVar, Self
 
 from transformers import PreTrainedConfig
 from transformers.pipelines import PIPELINE_REGISTRY
@@ -48,6 +49,12 @@ class PortableConfig(PreTrainedConfig):
         """The label names, in the order of the model's outputs."""
         return [label for _, label in sorted((self.id2label or {}).items())]
 
+    def with_labels(self, labels: Sequence[str]) -> Self:
+        config = copy.deepcopy(self)
+        config.id2label = dict(enumerate(labels))
+        config.label2id = {label: index for index, label in enumerate(labels)}
+        return config
+
     def _reference(self, module_prefix: str, class_suffix: str) -> str:
         return f"{module_prefix}_{self.class_prefix.lower()}.{self.class_prefix}{class_suffix}"
 
@@ -65,3 +72,13 @@ def check_count(name: str, value: Any, *, optional: bool = False, minimum: int =
         raise TypeError(f"{expected}; got {value!r}.")
     if value < minimum:
         raise ValueError(f"{expected}; got {value!r}.")
+
+
+def check_probability(name: str, value: Any) -> None:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < 1:
+        raise ValueError(f"{name} must be a number between 0 and 1; got {value!r}.")
+
+
+def check_switch(name: str, value: Any) -> None:
+    if not isinstance(value, bool | None):
+        raise TypeError(f"{name} must be True, False or None; got {value!r}.")

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from transformers import PreTrainedTokenizerBase
 
 _WORD = re.compile(r"[^\W_]+")
+_TOKEN = re.compile(r"\S+")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -17,6 +18,15 @@ def normalize(text: str) -> str:
 
 def split_words(text: str) -> list[str]:
     return _WORD.findall(normalize(text))
+
+
+def locate_words(text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+    """The words of `split_words(text[start:end])`, each with its offsets in `text`."""
+    for token in _TOKEN.finditer(text, start, end):
+        words, places = split_words(token.group()), list(_WORD.finditer(text, *token.span()))
+        # Normalising may join or part words, as with a combining accent.
+        for word, place in zip(words, places if len(places) == len(words) else [token] * len(words), strict=True):
+            yield word, *place.span()
 
 
 def tokenize(tokenizer: PreTrainedTokenizerBase, sentences: Sequence[str]) -> list[list[int]]:

@@ -4,7 +4,10 @@ from typing import Any
 
 from transformers import AutoConfig
 
-from modeling_common.portable_config import PortableConfig, check_count
+from modeling_common.encoders import as_encoder_config
+from modeling_common.portable_config import PortableConfig, check_choice, check_count
+
+SENTENCE_POOLINGS = ("separator", "mean")
 
 
 class IntentConfig(PortableConfig):
@@ -12,6 +15,12 @@ class IntentConfig(PortableConfig):
 
     Args:
         encoder_config: Any BERT-like encoder's config.
+        sentence_pooling: A sentence's state is the encoder's at the `separator` before it, or its tokens' `mean`.
+        context_size: The cells of each direction of an LSTM across the sentences. 0 leaves it out.
+        use_crf: Score whole label sequences with a CRF. `logits` are then its log marginals.
+        word_evidence_weight: At prediction time, how much the likelihood of a sentence's words under
+            each label adds to that label's score. It needs the topic model.
+        temperature: At prediction time, the logits are divided by this. It calibrates `score`.
         use_topic_model: If false, a label depends on the encoder alone.
         num_topics: K.
         topic_vocab_size: V, the number of words that the topic model knows.
@@ -30,6 +39,11 @@ class IntentConfig(PortableConfig):
     sub_configs = {"encoder_config": AutoConfig}
 
     encoder_config: Any = None
+    sentence_pooling: str = "separator"
+    context_size: int = 0
+    use_crf: bool = False
+    word_evidence_weight: float = 0.0
+    temperature: float = 1.0
     use_topic_model: bool = True
     num_topics: int = 10
     topic_vocab_size: int = 5000
@@ -41,13 +55,12 @@ class IntentConfig(PortableConfig):
     classifier_dropout: float = 0.1
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.encoder_config is None:
-            self.encoder_config = AutoConfig.for_model("bert")
-        elif isinstance(self.encoder_config, dict):
-            self.encoder_config = AutoConfig.for_model(**self.encoder_config)
-        # It would be saved, and may be a local path.
-        self.encoder_config.name_or_path = ""
+        self.encoder_config = as_encoder_config(self.encoder_config or {"model_type": "bert"})
         super().__post_init__(**kwargs)
+        check_choice("sentence_pooling", self.sentence_pooling, SENTENCE_POOLINGS)
+        check_count("context_size", self.context_size, minimum=0)
+        if not self.temperature > 0:
+            raise ValueError(f"temperature must be above 0; got {self.temperature}.")
         if self.use_topic_model:
             check_count("num_topics", self.num_topics)
             check_count("topic_vocab_size", self.topic_vocab_size)

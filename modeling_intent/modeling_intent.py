@@ -3,26 +3,28 @@
 Shapes: B documents, W windows, T tokens, S sentences, N words, K topics, I labels.
 """
 
-import inspect
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import nn
-from transformers import MODEL_MAPPING, AutoModel, PreTrainedConfig
 from transformers.utils import ModelOutput
 
-from modeling_common.batching import IGNORED_LABEL
+from modeling_common.encoders import build_encoder
 from modeling_common.portable_model import PortableModel, full_precision
+from modeling_common.recurrence import read_both_ways
 
 from .configuration_intent import IntentConfig
+from .label_chain import LabelChain
 from .pipeline_intent import IntentPipeline
 from .processing_intent import IntentProcessor
-from .topic_attention import TopicAttention, attention_map, count_sentence_topics
+from .topic_attention import TopicAttention, attention_map, sum_by_sentence
 from .topic_model import TopicModel
 
 # A long document's windows go through the encoder in passes of this many tokens, to bound memory.
 _TOKENS_PER_PASS = 16384
+# Added to a label's score to rule it out. Unlike -inf, it leaves the gradient finite.
+_RULED_OUT = -1e4
 
 
 @dataclass
@@ -54,11 +56,19 @@ class IntentOutput(ModelOutput):
     topic_attentions: torch.Tensor | None = None
 
 
-def without_pooler(encoder_config: PreTrainedConfig) -> dict[str, bool]:
-    """The argument, if this encoder takes one, that leaves out the pooler, which nothing reads."""
-    encoder_class: Any = MODEL_MAPPING[type(encoder_config)]
-    parameters = inspect.signature(encoder_class).parameters
-    return {"add_pooling_layer": False} if "add_pooling_layer" in parameters else {}
+class SentenceContext(nn.Module):
+    """Adds to each sentence's state what an LSTM has read before it and after it."""
+
+    def __init__(self, state_size: int, config: IntentConfig) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(config.classifier_dropout)
+        self.forward_lstm = nn.LSTM(state_size, config.context_size, batch_first=True)
+        self.backward_lstm = nn.LSTM(state_size, config.context_size, batch_first=True)
+
+    def forward(self, states: torch.Tensor, sentence_mask: torch.Tensor) -> torch.Tensor:
+        """(B, S, size) -> (B, S, size + 2 context_size)."""
+        both_ways = read_both_ways(self.forward_lstm, self.backward_lstm, self.dropout(states), sentence_mask)
+        return torch.cat([states, *both_ways], dim=-1)
 
 
 class IntentModel(PortableModel):
@@ -70,15 +80,17 @@ class IntentModel(PortableModel):
     base_model_prefix = "intent"
     supports_gradient_checkpointing = True
     _supports_sdpa = True
-    _keep_in_fp32_modules_strict = ["topic_model", "topic_attention", "classifier"]
+    _keep_in_fp32_modules_strict = ["context", "topic_model", "topic_attention", "classifier", "label_chain"]
 
     config: IntentConfig
 
     def __init__(self, config: IntentConfig, processor: IntentProcessor | None = None) -> None:
         super().__init__(config)
         self.processor = processor
-        self.encoder = AutoModel.from_config(config.encoder_config, **without_pooler(config.encoder_config))
+        self.encoder = build_encoder(config.encoder_config)
         state_size = config.encoder_config.hidden_size
+        self.context = SentenceContext(state_size, config) if config.context_size else None
+        state_size += 2 * config.context_size
         if config.use_topic_model:
             embedding_size = self.get_input_embeddings().embedding_dim
             self.topic_model = TopicModel(config, embedding_size)
@@ -90,27 +102,36 @@ class IntentModel(PortableModel):
             nn.ReLU(),
             nn.Linear(config.classifier_hidden_size, len(config.labels)),
         )
+        self.label_chain = LabelChain(len(config.labels)) if config.use_crf else None
         self.post_init()
 
     def get_input_embeddings(self) -> Any:
         return self.encoder.get_input_embeddings()
 
     def check_processor(self) -> None:
+        if self.processor.sentence_pooling != self.config.sentence_pooling:
+            raise ValueError("the processor and the model differ in their sentence_pooling.")
         known = len(self.processor.vocabulary)
         if self.config.use_topic_model and known != self.config.topic_vocab_size:
             raise ValueError(f"the processor has {known} topic words, and the model {self.config.topic_vocab_size}.")
 
     @torch.no_grad()
-    def top_words(self, count: int = 10) -> dict[str, Any]:
-        """The likeliest words: `{"topics": [words, ...], "intents": {label: words}}`."""
+    def top_words(self, count: int = 10, *, probabilities: bool = False) -> dict[str, Any]:
+        """The likeliest words: `{"topics": [words, ...], "intents": {label: words}}`.
+
+        With `probabilities`, each list of words is a mapping from the word to its probability.
+        """
         if not self.config.use_topic_model:
             raise ValueError("This model has no topic model, so it has no top words.")
         vocabulary = self.processor.vocabulary
-        topics, intents = (
-            [[vocabulary[index] for index in row] for row in table.topk(min(count, len(vocabulary))).indices.tolist()]
-            for table in (self.topic_model.log_topic_words(), self.topic_model.log_intent_words())
-        )
-        return {"topics": topics, "intents": dict(zip(self.config.labels, intents, strict=True))}
+
+        def likeliest(log_probabilities: torch.Tensor) -> Any:
+            values, indices = log_probabilities.topk(min(count, len(vocabulary)))
+            words = [vocabulary[index] for index in indices.tolist()]
+            return dict(zip(words, values.exp().tolist(), strict=True)) if probabilities else words
+
+        intents = zip(self.config.labels, map(likeliest, self.topic_model.log_intent_words()), strict=True)
+        return {"topics": [likeliest(row) for row in self.topic_model.log_topic_words()], "intents": dict(intents)}
 
     def forward(
         self,
@@ -121,8 +142,10 @@ class IntentModel(PortableModel):
         word_ids: torch.Tensor,
         word_sentence_ids: torch.Tensor,
         labels: torch.Tensor | None = None,
+        accepted_ids: torch.Tensor | None = None,
         theta: torch.Tensor | None = None,
         output_attentions: bool = False,
+        output_words: bool = True,
     ) -> IntentOutput:
         """The first six arguments come from `IntentProcessor`.
 
@@ -134,34 +157,48 @@ class IntentModel(PortableModel):
             word_ids: (B, N), the topic model's words; -1 pads.
             word_sentence_ids: (B, N), the sentence of each word; -1 pads.
             labels: (B, S). A sentence labelled -100 adds nothing to the loss, nor do its words.
+            accepted_ids: (B, S, any), in place of each label, all that would be right; -1 pads.
+                The loss then takes the sum of their probabilities.
             theta: (B, K), topic shares to use in place of the inferred ones.
             output_attentions: Also return the sentence-by-sentence map, which is quadratic in size.
+            output_words: If false, and without `labels`, return the logits alone.
         """
         num_sentences = sentence_mask.shape[1]
         states = self._read_sentences(input_ids, attention_mask, sentence_ids, num_sentences)
         with full_precision(states.device):
             states = states.to(next(self.classifier.parameters()).dtype)
+            if self.context is not None:
+                states = self.context(states, sentence_mask)
+            is_accepted = None if labels is None else _accepted(labels, accepted_ids, len(self.config.labels))
             if not self.config.use_topic_model:
-                logits = self.classifier(states)
-                return IntentOutput(loss=None if labels is None else _label_loss(logits, labels).mean(), logits=logits)
+                logits, label_loss = self._label(self.classifier(states), sentence_mask, is_accepted)
+                return IntentOutput(loss=None if label_loss is None else label_loss.mean(), logits=logits)
 
             log_theta, kl_divergence = self.topic_model.infer(word_ids, sample=self.training)
             if theta is not None:
                 log_theta = theta.log()
             log_joint = self.topic_model.log_word_topic_joint(word_ids, log_theta)
-            topic_counts = count_sentence_topics(log_joint.softmax(-1), word_sentence_ids, num_sentences)
+            topic_counts = sum_by_sentence(log_joint.softmax(-1), word_sentence_ids, num_sentences)
             context, scores = self.topic_attention(topic_counts, self.topic_model.topic_embeddings)
-            logits = self.classifier(torch.cat([states, self.config.topic_context_scale * context], dim=-1))
+            label_scores = self.classifier(torch.cat([states, self.config.topic_context_scale * context], dim=-1))
+            # The intent words were fitted to the training labels, so in training they would give those away.
+            if self.config.word_evidence_weight and not self.training:
+                by_label = self.topic_model.score_words_by_label(word_ids, log_joint)
+                evidence = sum_by_sentence(by_label, word_sentence_ids, num_sentences)
+                label_scores = label_scores + self.config.word_evidence_weight * evidence
+            logits, label_loss = self._label(label_scores, sentence_mask, is_accepted)
+            if labels is None and not output_words:
+                return IntentOutput(logits=logits)
 
-            word_labels = (logits.argmax(-1) if labels is None else labels).gather(1, word_sentence_ids.clamp(min=0))
+            sentence_labels = logits.argmax(-1)
+            if labels is not None and is_accepted is not None:
+                sentence_labels = torch.where(labels < 0, labels, (logits + _RULED_OUT * ~is_accepted).argmax(-1))
+            word_labels = sentence_labels.gather(1, word_sentence_ids.clamp(min=0))
             log_likelihood, is_intent_word = self.topic_model.score_words(
                 word_ids.masked_fill(word_labels < 0, -1), word_labels.clamp(min=0), log_joint
             )
-            loss = None
-            if labels is not None:
-                loss = (_label_loss(logits, labels) - log_likelihood.sum(-1) + kl_divergence).mean()
             return IntentOutput(
-                loss=loss,
+                loss=None if label_loss is None else (label_loss - log_likelihood.sum(-1) + kl_divergence).mean(),
                 logits=logits,
                 theta=log_theta.exp(),
                 kl_divergence=kl_divergence,
@@ -173,13 +210,27 @@ class IntentModel(PortableModel):
                 topic_attentions=attention_map(scores, sentence_mask.bool()) if output_attentions else None,
             )
 
+    def _label(
+        self, scores: torch.Tensor, sentence_mask: torch.Tensor, is_accepted: torch.Tensor | None
+    ) -> tuple[torch.Tensor, torch.Tensor | None]:
+        """The logits (B, S, I), and each document's -log p(accepted labels), (B,)."""
+        chain = self.label_chain
+
+        def log_partition(values: torch.Tensor) -> torch.Tensor:
+            if chain is None:
+                return (values.logsumexp(-1) * sentence_mask).sum(1)
+            return chain.log_partition(values, sentence_mask)
+
+        loss = None
+        if is_accepted is not None:
+            loss = log_partition(scores) - log_partition(scores + _RULED_OUT * ~is_accepted)
+        logits = scores if chain is None else chain(scores, sentence_mask)
+        return (logits if self.training else logits / self.config.temperature), loss
+
     def _read_sentences(
         self, input_ids: torch.Tensor, attention_mask: torch.Tensor, sentence_ids: torch.Tensor, num_sentences: int
     ) -> torch.Tensor:
-        """The encoder's state at the separator before each sentence, (B, S, hidden size).
-
-        A sentence in several pieces gets the mean of theirs.
-        """
+        """The mean of the encoder's states where each sentence is read, (B, S, hidden size)."""
         documents, windows = attention_mask[..., 0].nonzero(as_tuple=True)
         windows_per_pass = max(1, _TOKENS_PER_PASS // input_ids.shape[-1])
         states, slots = [], []
@@ -194,7 +245,8 @@ class IntentModel(PortableModel):
         return (sums / pieces[:, None]).unflatten(0, (len(input_ids), num_sentences))
 
 
-def _label_loss(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
-    """-sum_s log p(l_s | h_s), (B,)."""
-    losses = nn.functional.cross_entropy(logits.transpose(1, 2), labels, ignore_index=IGNORED_LABEL, reduction="none")
-    return losses.sum(-1)
+def _accepted(labels: torch.Tensor, accepted_ids: torch.Tensor | None, num_labels: int) -> torch.Tensor:
+    """(B, S, I): which labels would be right. For an ignored sentence, all would."""
+    choices = labels[..., None] if accepted_ids is None else accepted_ids
+    is_chosen = (choices[..., None] == torch.arange(num_labels, device=labels.device)).any(2)
+    return is_chosen | (labels < 0)[..., None]

@@ -5,9 +5,12 @@ from typing import Any
 import torch
 
 from modeling_common.document_pipeline import DocumentPipeline, Result, rank_labels
-from modeling_common.portable_config import check_count
+from modeling_common.portable_config import check_count, check_switch
 
 from .configuration_intent import IntentConfig
+from .explanations import explain_attention, explain_words
+
+_WORD_OUTPUTS = ("is_intent_word", "word_topics")
 
 
 class IntentPipeline(DocumentPipeline):
@@ -18,29 +21,42 @@ class IntentPipeline(DocumentPipeline):
 
     Args:
         top_k: Add `scores`, the best `top_k` labels with their probabilities; `None` gives all.
+        explain: Add `words`, the sentence's intent words and topic words, and `attention`, its topic
+            attention on the sentences before it.
     """
 
     task_name = IntentConfig.task
-    option_names = ("top_k",)
+    option_names = ("top_k", "explain")
     batch_budget = 2048
 
     def check_options(self, options: dict[str, Any]) -> None:
         check_count("top_k", options.get("top_k"), optional=True)
+        check_switch("explain", options.get("explain"))
+        if options.get("explain") and not self.model.config.use_topic_model:
+            raise ValueError("This model has no topic model, so it has nothing to explain.")
 
     def _padded_length(self, features: dict[str, Any]) -> int:
         return len(features["input_ids"]) * max(map(len, features["input_ids"]))
 
-    def _forward(self, input_tensors: dict[str, torch.Tensor], **_: Any) -> Any:  # type: ignore[override]
-        return {"probabilities": self.model(**input_tensors).logits.float().softmax(-1)}
+    def _own_length(self, name: str, features: dict[str, Any]) -> int:
+        return len(features["word_ids" if name in _WORD_OUTPUTS else "sentence_mask"])
+
+    def _forward(self, input_tensors: dict[str, torch.Tensor], explain: bool = False, **_: Any) -> Any:  # type: ignore[override]
+        output = self.model(**input_tensors, output_words=explain)
+        explanations = {name: output[name] for name in (*_WORD_OUTPUTS, "topic_attention_scores") if explain}
+        return {"probabilities": output.logits.float().softmax(-1), **explanations}
 
     def postprocess(self, model_outputs: Any, **options: Any) -> Result:
-        document, labels = model_outputs["document"], self.model.config.labels
-        return [
-            {
-                "text": document.text[span.start : span.end],
-                "start": span.start,
-                "end": span.end,
-                **rank_labels(probabilities, labels, options),
-            }
-            for span, probabilities in zip(document.spans, model_outputs["probabilities"], strict=True)
+        document = model_outputs["document"]
+        rankings = rank_labels(model_outputs["probabilities"].numpy(), self.model.config.labels, options)
+        sentences = [
+            {"text": document.text[span.start : span.end], "start": span.start, "end": span.end, **ranking}
+            for span, ranking in zip(document.spans, rankings, strict=True)
         ]
+        if options.get("explain"):
+            kinds, topics = (model_outputs[name].tolist() for name in _WORD_OUTPUTS)
+            words = explain_words(document, self.model.processor.word_ids, kinds, topics)
+            attention = explain_attention(model_outputs["topic_attention_scores"])
+            for sentence, own_words, weights in zip(sentences, words, attention, strict=True):
+                sentence |= {"words": own_words, "attention": weights}
+        return sentences

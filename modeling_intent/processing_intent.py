@@ -7,9 +7,10 @@ from typing import Any
 from modeling_common.batching import IGNORED_LABEL
 from modeling_common.document_processor import DocumentProcessor
 from modeling_common.documents import as_document
-from modeling_common.portable_config import check_count
+from modeling_common.portable_config import check_choice, check_count
 from modeling_common.words import split_words, tokenize
 
+from .configuration_intent import SENTENCE_POOLINGS
 from .windows import build_windows
 
 
@@ -21,16 +22,19 @@ class IntentProcessor(DocumentProcessor):
         tokenizer: The encoder's tokenizer.
         max_length: The encoder's window, in tokens.
         vocabulary: The topic model's words.
+        sentence_pooling: As in the model's config.
     """
 
     max_length: int = 512
     vocabulary: list[str] = field(default_factory=list)
+    sentence_pooling: str = "separator"
 
     def __post_init__(self) -> None:
         check_count("max_length", self.max_length, minimum=3)
+        check_choice("sentence_pooling", self.sentence_pooling, SENTENCE_POOLINGS)
         if self.tokenizer is None or self.tokenizer.cls_token_id is None or self.tokenizer.sep_token_id is None:
             raise ValueError("INTENT needs a BERT-like encoder, whose tokenizer has a CLS and a SEP token.")
-        self._word_ids = {word: index for index, word in enumerate(self.vocabulary)}
+        self.word_ids = {word: index for index, word in enumerate(self.vocabulary)}
 
     @property
     def padding_values(self) -> dict[str, int]:  # type: ignore[override]
@@ -42,10 +46,20 @@ class IntentProcessor(DocumentProcessor):
             "word_ids": -1,
             "word_sentence_ids": -1,
             "labels": IGNORED_LABEL,
+            # Not "..._labels": transformers.Trainer would then want it in every batch.
+            "accepted_ids": -1,
         }
 
-    def encode(self, document: Any, labels: Sequence[int] | None = None) -> dict[str, Any]:
-        """Encode a text or `{"sentences": [...]}`, with one label id a sentence for training."""
+    def encode(
+        self,
+        document: Any,
+        labels: Sequence[int] | None = None,
+        accepted_labels: Sequence[Sequence[int]] | None = None,
+    ) -> dict[str, Any]:
+        """Encode a text or `{"sentences": [...]}`.
+
+        For training, give one label id a sentence; and `accepted_labels`, if any of several would be right.
+        """
         sentences = as_document(document).sentences
         if not sentences:
             raise ValueError("Cannot encode a blank document.")
@@ -54,12 +68,13 @@ class IntentProcessor(DocumentProcessor):
             self.max_length,
             self.tokenizer.cls_token_id,
             self.tokenizer.sep_token_id,
+            self.sentence_pooling,
         )
         words = [
-            (self._word_ids[word], index)
+            (self.word_ids[word], index)
             for index, sentence in enumerate(sentences)
             for word in split_words(sentence)
-            if word in self._word_ids
+            if word in self.word_ids
         ]
         features: dict[str, Any] = {
             "input_ids": [window.input_ids for window in windows],
@@ -69,8 +84,9 @@ class IntentProcessor(DocumentProcessor):
             "word_ids": [word for word, _ in words],
             "word_sentence_ids": [sentence for _, sentence in words],
         }
-        if labels is not None:
-            if len(labels) != len(sentences):
-                raise ValueError(f"Got {len(labels)} labels for {len(sentences)} sentences.")
-            features["labels"] = list(labels)
+        for name, targets in (("labels", labels), ("accepted_ids", accepted_labels)):
+            if targets is not None:
+                if len(targets) != len(sentences):
+                    raise ValueError(f"Got {len(targets)} {name} for {len(sentences)} sentences.")
+                features[name] = list(targets)
         return features

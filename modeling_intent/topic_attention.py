@@ -10,14 +10,12 @@ from torch import nn
 _LEAST_COUNT = 1e-12
 
 
-def count_sentence_topics(
-    word_topics: torch.Tensor, word_sentence_ids: torch.Tensor, num_sentences: int
-) -> torch.Tensor:
-    """Sum p(k | w, d) (B, N, K) over each sentence's words into (B, S, K). Times T, that is T+."""
-    word_topics = word_topics * (word_sentence_ids >= 0)[..., None]
-    index = word_sentence_ids.clamp(min=0)[..., None].expand_as(word_topics)
-    counts = word_topics.new_zeros(len(word_topics), num_sentences, word_topics.shape[-1])
-    return counts.scatter_add(1, index, word_topics)
+def sum_by_sentence(word_values: torch.Tensor, word_sentence_ids: torch.Tensor, num_sentences: int) -> torch.Tensor:
+    """Sum (B, N, any) over each sentence's words into (B, S, any). Of p(k | w, d), and times T, that is T+."""
+    word_values = word_values * (word_sentence_ids >= 0)[..., None]
+    index = word_sentence_ids.clamp(min=0)[..., None].expand_as(word_values)
+    sums = word_values.new_zeros(len(word_values), num_sentences, word_values.shape[-1])
+    return sums.scatter_add(1, index, word_values)
 
 
 class TopicAttention(nn.Module):

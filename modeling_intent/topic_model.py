@@ -72,6 +72,12 @@ class TopicModel(nn.Module):
         """log(theta_k psi_k[w]), (B, N, K). Its softmax over K is p(k | w, d)."""
         return nn.functional.embedding(word_ids.clamp(min=0), self.log_topic_words().T) + log_theta[:, None]
 
+    def score_words_by_label(self, word_ids: torch.Tensor, log_joint: torch.Tensor) -> torch.Tensor:
+        """log p(w) if its sentence had each label, (B, N, I)."""
+        log_intent = nn.functional.embedding(word_ids.clamp(min=0), self.log_intent_words().T)
+        topic_term = math.log1p(-self.intent_word_share) + log_joint.logsumexp(-1, keepdim=True)
+        return torch.logaddexp(math.log(self.intent_word_share) + log_intent, topic_term)
+
     def score_words(
         self, word_ids: torch.Tensor, word_labels: torch.Tensor, log_joint: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:

@@ -13,8 +13,10 @@ class Window(NamedTuple):
     sentence_ids: list[int]
 
 
-def build_windows(sentences: Sequence[list[int]], max_length: int, cls_id: int, sep_id: int) -> list[Window]:
-    """Each sentence is read at the separator before it, in one window.
+def build_windows(
+    sentences: Sequence[list[int]], max_length: int, cls_id: int, sep_id: int, pooling: str = "separator"
+) -> list[Window]:
+    """Each sentence is read in one window: at the `separator` before it, or at all its tokens for their `mean`.
 
     A sentence longer than a window becomes several pieces, each of which is read.
     """
@@ -29,10 +31,11 @@ def build_windows(sentences: Sequence[list[int]], max_length: int, cls_id: int, 
         window = Window([cls_id], [-1])
         for position in shown:
             sentence, tokens = pieces[position]
-            if position in read:
+            if position in read and pooling == "separator":
                 window.sentence_ids[-1] = sentence
             window.input_ids.extend([*tokens, sep_id])
-            window.sentence_ids.extend([-1] * (len(tokens) + 1))
+            # The closing separator counts too, so that a sentence without tokens has a state.
+            window.sentence_ids.extend([sentence if position in read and pooling == "mean" else -1] * (len(tokens) + 1))
         windows.append(window)
     return windows
 

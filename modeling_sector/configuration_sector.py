@@ -1,11 +1,18 @@
 """SECTOR's settings."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from modeling_common.portable_config import PortableConfig, check_choice, check_count
+from transformers import AutoConfig
 
-SENTENCE_ENCODERS = ("bow", "bloom", "emb")
-SEGMENTATION_METHODS = ("nl", "max", "emd", "bemd")
+from modeling_common.encoders import as_encoder_config
+from modeling_common.portable_config import PortableConfig, check_choice, check_count, check_probability
+
+PAPER_ENCODERS = ("bow", "bloom", "emb")
+SENTENCE_ENCODERS = (*PAPER_ENCODERS, "transformer")
+POOLINGS = ("mean", "cls")
+LEARNED_METHODS = ("learned", "joint")
+SEGMENTATION_METHODS = ("nl", "max", "emd", "bemd", *LEARNED_METHODS)
 BEMD_FORMS = ("lagged", "symmetric")
 
 
@@ -13,7 +20,11 @@ class SectorConfig(PortableConfig):
     """The defaults are the paper's.
 
     Args:
-        sentence_encoder: `bow`, `bloom` or `emb`.
+        sentence_encoder: `bow`, `bloom`, `emb` or `transformer`.
+        encoder_config: The config of `transformer`'s encoder.
+        pooling: `transformer` takes the `mean` of a sentence's token states, or the first one's, `cls`.
+        max_sentence_tokens: That encoder's window.
+        opening_ids, closing_ids: Its special tokens, before and after a sentence.
         vocab_size: The rows of the sentence encoder's table: words, Bloom bits or word pieces.
         sentence_size: The width of a sentence vector.
         lstm_size: The cells of each direction's LSTM.
@@ -22,15 +33,26 @@ class SectorConfig(PortableConfig):
         input_dropout: Dropout on the sentence vectors.
         id2label: The topic classes. `{}` leaves that output out.
         num_heading_words: The size of the heading output. 0 leaves it out.
-        segmentation_method: The pipeline's default: `nl`, `max`, `emd` or `bemd`.
+        segmentation_method: The pipeline's default: `nl`, `max`, `emd`, `bemd`, `learned` or `joint`.
         bemd_form: `lagged` as in the authors' code, or `symmetric` as in their paper.
+        boundary_output: Add an output that says whether each sentence opens a section.
+        boundary_threshold: The probability from which `learned` and `joint` count that as a gain.
+        boundary_cues: Also give the LSTMs each sentence's length, first words and likeness to its neighbours.
+        hidden_breaks_share: The share of training documents whose paragraph breaks are hidden.
+        labels_are_headings: The topic classes are common headings, which neighbouring sections may share.
     """
 
     model_type = "rubricate-sector"
     task = "topic-segmentation"
     class_prefix = "Sector"
+    sub_configs = {"encoder_config": AutoConfig}
 
     sentence_encoder: str = "emb"
+    encoder_config: Any = None
+    pooling: str = "mean"
+    max_sentence_tokens: int = 512
+    opening_ids: Sequence[int] = ()
+    closing_ids: Sequence[int] = ()
     vocab_size: int = 4096
     sentence_size: int = 256
     lstm_size: int = 256
@@ -40,13 +62,31 @@ class SectorConfig(PortableConfig):
     num_heading_words: int = 0
     segmentation_method: str = "bemd"
     bemd_form: str = "lagged"
+    boundary_output: bool = False
+    boundary_threshold: float = 0.35
+    boundary_cues: bool = False
+    hidden_breaks_share: float = 0.0
+    labels_are_headings: bool = False
 
     def __post_init__(self, **kwargs: Any) -> None:
+        if self.encoder_config is not None:
+            self.encoder_config = as_encoder_config(self.encoder_config)
+        elif self.sentence_encoder == "transformer":
+            raise ValueError("The transformer sentence encoder needs an encoder_config.")
         super().__post_init__(**kwargs)
+        check_choice("pooling", self.pooling, POOLINGS)
+        check_probability("boundary_threshold", self.boundary_threshold)
         check_choice("sentence_encoder", self.sentence_encoder, SENTENCE_ENCODERS)
-        check_choice("segmentation_method", self.segmentation_method, SEGMENTATION_METHODS)
+        self.check_method(self.segmentation_method)
         check_choice("bemd_form", self.bemd_form, BEMD_FORMS)
         check_count("vocab_size", self.vocab_size)
         check_count("num_heading_words", self.num_heading_words, minimum=0)
         if not self.labels and not self.num_heading_words:
             raise ValueError("SECTOR needs an output: topic classes in id2label, heading words, or both.")
+
+    def check_method(self, method: str) -> None:
+        check_choice("method", method, SEGMENTATION_METHODS)
+        if method in LEARNED_METHODS and not self.boundary_output:
+            raise ValueError(f"The method {method} needs a boundary output, which this model lacks.")
+        if method == "joint" and not self.labels:
+            raise ValueError("The method joint needs topic classes, which this model lacks. Use learned.")

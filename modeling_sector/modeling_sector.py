@@ -11,22 +11,28 @@ from transformers.utils import ModelOutput
 
 from modeling_common.batching import IGNORED_LABEL
 from modeling_common.portable_model import PortableModel, full_precision
+from modeling_common.recurrence import read_both_ways
 
+from .boundaries import CUE_SIZE, BoundaryCues, BoundaryOutput
 from .configuration_sector import SectorConfig
 from .pipeline_sector import SectorPipeline
-from .processing_sector import NUM_FLAGS, SectorProcessor
-from .sentence_encoders import build_sentence_encoder
+from .processing_sector import NUM_FLAGS, SectorProcessor, hide_paragraph_flags
+from .sentence_encoders import INPUT_RMS, build_sentence_encoder
+
+# Boundaries are rare, and the other outputs each have a loss for both directions.
+_BOUNDARY_LOSS_WEIGHT = 10.0
 
 
 @dataclass
 class SectorOutput(ModelOutput):
     """
     Args:
-        loss: Both directions' and both outputs' losses, summed within a document and averaged over the batch.
+        loss: Both directions' and all outputs' losses, summed within a document and averaged over the batch.
         logits: (B, S, Y), for a softmax; `None` without topic classes.
         heading_logits: (B, S, Z), for a sigmoid; `None` without heading words.
         forward_embeddings: (B, S, E), from each sentence and those before it.
         backward_embeddings: (B, S, E), from each sentence and those after it.
+        boundary_logits: (B, S), whether each sentence opens a section; `None` without that output.
     """
 
     loss: torch.Tensor | None = None
@@ -34,6 +40,7 @@ class SectorOutput(ModelOutput):
     heading_logits: torch.Tensor | None = None
     forward_embeddings: torch.Tensor | None = None
     backward_embeddings: torch.Tensor | None = None
+    boundary_logits: torch.Tensor | None = None
 
 
 class SectorModel(PortableModel):
@@ -43,7 +50,11 @@ class SectorModel(PortableModel):
     processor_class = SectorProcessor
     pipeline_class = SectorPipeline
     base_model_prefix = "sector"
-    _keep_in_fp32_modules_strict = ["sentence_encoder", "forward_lstm", "backward_lstm", "topic_embedding"]
+    _supports_sdpa = True
+    _keep_in_fp32_modules_strict = [
+        *(f"sentence_encoder.{name}" for name in ("table", "word_weights", "component", "centre")),
+        *("boundary_cues", "forward_lstm", "backward_lstm", "topic_embedding", "boundary_output"),
+    ]
 
     config: SectorConfig
 
@@ -53,13 +64,16 @@ class SectorModel(PortableModel):
         self.sentence_encoder = build_sentence_encoder(config)
         self.input_dropout = nn.Dropout(config.input_dropout)
         self.dropout = nn.Dropout(config.dropout)
-        self.forward_lstm = nn.LSTM(config.sentence_size + NUM_FLAGS, config.lstm_size, batch_first=True)
-        self.backward_lstm = nn.LSTM(config.sentence_size + NUM_FLAGS, config.lstm_size, batch_first=True)
+        self.boundary_cues = BoundaryCues(self.sentence_encoder.table.shape[1]) if config.boundary_cues else None
+        extra_size = NUM_FLAGS + (CUE_SIZE if config.boundary_cues else 0)
+        self.forward_lstm = nn.LSTM(config.sentence_size + extra_size, config.lstm_size, batch_first=True)
+        self.backward_lstm = nn.LSTM(config.sentence_size + extra_size, config.lstm_size, batch_first=True)
         self.topic_embedding = nn.Linear(config.lstm_size, config.embedding_size)
         self.topic_output = nn.Linear(config.embedding_size, len(config.labels)) if config.labels else None
         self.heading_output = (
             nn.Linear(config.embedding_size, config.num_heading_words) if config.num_heading_words else None
         )
+        self.boundary_output = BoundaryOutput(config, extra_size) if config.boundary_output else None
         self.post_init()
 
     def check_processor(self) -> None:
@@ -77,6 +91,7 @@ class SectorModel(PortableModel):
         flags: torch.Tensor,
         labels: torch.Tensor | None = None,
         heading_labels: torch.Tensor | None = None,
+        boundary_labels: torch.Tensor | None = None,
     ) -> SectorOutput:
         """All arguments come from `SectorProcessor`.
 
@@ -87,23 +102,35 @@ class SectorModel(PortableModel):
             flags: (B, S, 5), a sentence's place in its document and paragraph.
             labels: (B, S), topic classes; -100 is ignored.
             heading_labels: (B, S, any), the ids of the heading's words; -1 pads.
+            boundary_labels: (B, S), 1 where a sentence opens a section.
         """
-        with full_precision(input_ids.device):
-            vectors = self._encode_sentences(input_ids, sentence_lengths)
-            inputs = torch.cat([self.input_dropout(vectors), flags.to(vectors.dtype)], dim=-1)
-            # Reversing each document within its own length keeps the padding last for both LSTMs.
-            # That equals packing, and trains twice as fast on a CPU.
-            forward_states = self.forward_lstm(inputs)[0]
-            backward_states = _reverse(self.backward_lstm(_reverse(inputs, sentence_mask))[0], sentence_mask)
-            embeddings = self.topic_embedding(self.dropout(torch.stack([forward_states, backward_states]))).tanh()
-
         is_sentence = sentence_mask.bool()
+        vectors = self._encode_sentences(input_ids, sentence_lengths)
+        with full_precision(input_ids.device):
+            if self.training and self.config.hidden_breaks_share:
+                flags = hide_paragraph_flags(flags, self.config.hidden_breaks_share)
+            extras = flags.to(vectors.dtype)
+            if self.boundary_cues is not None or self.config.sentence_encoder == "transformer":
+                directions = nn.functional.normalize(vectors, dim=-1) * is_sentence[..., None]
+                vectors = directions * (INPUT_RMS * vectors.shape[-1] ** 0.5)
+            if self.boundary_cues is not None:
+                cues = self.boundary_cues(directions, input_ids, sentence_lengths, self.sentence_encoder.table)
+                extras = torch.cat([extras, cues], dim=-1)
+            inputs = torch.cat([self.input_dropout(vectors), extras], dim=-1)
+            states = self.dropout(
+                torch.stack(read_both_ways(self.forward_lstm, self.backward_lstm, inputs, sentence_mask))
+            )
+            embeddings = self.topic_embedding(states).tanh()
+            boundary_logits = None if self.boundary_output is None else self.boundary_output(states, extras)
+
         losses = []
         if labels is not None and self.topic_output is not None:
             losses.append(_topic_loss(_project(self.topic_output, embeddings[:, is_sentence]), labels[is_sentence]))
         if heading_labels is not None and self.heading_output is not None:
             logits = _project(self.heading_output, embeddings[:, is_sentence])
             losses.append(_heading_loss(logits, heading_labels[is_sentence]))
+        if boundary_labels is not None and boundary_logits is not None:
+            losses.append(_boundary_loss(boundary_logits, boundary_labels, is_sentence))
         both = embeddings.sum(0)
         return SectorOutput(
             loss=torch.stack(losses).sum() / len(input_ids) if losses else None,
@@ -111,6 +138,7 @@ class SectorModel(PortableModel):
             heading_logits=None if self.heading_output is None else _project(self.heading_output, both),
             forward_embeddings=embeddings[0],
             backward_embeddings=embeddings[1],
+            boundary_logits=boundary_logits,
         )
 
     def _encode_sentences(self, input_ids: torch.Tensor, sentence_lengths: torch.Tensor) -> torch.Tensor:
@@ -123,11 +151,10 @@ def _project(output: nn.Linear, embeddings: torch.Tensor) -> torch.Tensor:
     return output(embeddings.to(output.weight.dtype)).float()
 
 
-def _reverse(sequences: torch.Tensor, sentence_mask: torch.Tensor) -> torch.Tensor:
-    """Reverse each document's sentences in (B, S, any), and leave its padding where it is."""
-    positions = torch.arange(sentence_mask.shape[1], device=sentence_mask.device)
-    mirrored = sentence_mask.sum(1, keepdim=True) - 1 - positions
-    return sequences.gather(1, torch.where(mirrored >= 0, mirrored, positions)[..., None].expand_as(sequences))
+def _boundary_loss(logits: torch.Tensor, labels: torch.Tensor, is_sentence: torch.Tensor) -> torch.Tensor:
+    """The first sentence always opens a section, so it is left out."""
+    losses = nn.functional.binary_cross_entropy_with_logits(logits, labels.to(logits.dtype), reduction="none")
+    return _BOUNDARY_LOSS_WEIGHT * (losses * is_sentence)[:, 1:].sum()
 
 
 def _topic_loss(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+import torch
+
 from modeling_common.batching import IGNORED_LABEL
 from modeling_common.document_processor import DocumentProcessor
 from modeling_common.documents import as_document
@@ -16,6 +18,7 @@ from modeling_common.words import normalize, split_words, tokenize
 from .configuration_sector import SENTENCE_ENCODERS
 
 NUM_FLAGS = 5
+_LINE_A_SENTENCE_SHARE = 0.15
 
 
 @lru_cache(maxsize=1 << 17)
@@ -40,12 +43,23 @@ def position_flags(spans: Sequence[SentenceSpan]) -> list[list[int]]:
     ]
 
 
+def hide_paragraph_flags(flags: torch.Tensor, share: float) -> torch.Tensor:
+    """In a random `share` of the documents (B, S, flags), paragraphs tell nothing.
+
+    Most then look like text without line breaks, and the rest like text with a line a sentence.
+    """
+    draws = torch.rand(len(flags), 1, 1, device=flags.device)
+    edges, no_list = flags[..., :2], torch.zeros_like(flags[..., :1])
+    hidden = torch.cat([edges, torch.where(draws < _LINE_A_SENTENCE_SHARE * share, 1, edges), no_list], dim=-1)
+    return torch.where(draws < share, hidden, flags)
+
+
 @dataclass(kw_only=True, repr=False, eq=False)
 class SectorProcessor(DocumentProcessor):
-    """Words are lower-cased and their digit runs folded, for all three sentence encoders.
+    """Words are lower-cased and their digit runs folded, for all sentence encoders but `transformer`.
 
     Args:
-        sentence_encoder: `bow` looks words up in `vocabulary`, `bloom` hashes them, `emb` uses `tokenizer`.
+        sentence_encoder: `bow` looks words up in `vocabulary`, `bloom` hashes them, the others use `tokenizer`.
         heading_words: The words of the heading output, in its order.
     """
 
@@ -62,23 +76,26 @@ class SectorProcessor(DocumentProcessor):
         "flags": 0,
         "labels": IGNORED_LABEL,
         "heading_labels": -1,
+        "boundary_labels": 0,
     }
 
     def __post_init__(self) -> None:
         check_choice("sentence_encoder", self.sentence_encoder, SENTENCE_ENCODERS)
-        if self.sentence_encoder == "emb" and self.tokenizer is None:
-            raise ValueError("The emb sentence encoder needs the tokenizer of its word vectors.")
+        if self.sentence_encoder in ("emb", "transformer") and self.tokenizer is None:
+            raise ValueError(f"The {self.sentence_encoder} sentence encoder needs a tokenizer.")
         self._word_ids = {word: index for index, word in enumerate(self.vocabulary)}
         self._heading_ids = {word: index for index, word in enumerate(self.heading_words)}
 
     @property
     def vocab_size(self) -> int:
-        if self.sentence_encoder == "emb":
+        if self.sentence_encoder in ("emb", "transformer"):
             return len(self.tokenizer)
         return self.bloom_bits if self.sentence_encoder == "bloom" else len(self.vocabulary)
 
     def sentence_ids(self, sentences: Sequence[str]) -> list[list[int]]:
         """The rows of the sentence encoder's table that each sentence uses."""
+        if self.sentence_encoder == "transformer":
+            return tokenize(self.tokenizer, sentences)
         if self.sentence_encoder == "emb":
             return tokenize(self.tokenizer, [normalize(sentence) for sentence in sentences])
         words = map(split_words, sentences)
@@ -91,13 +108,20 @@ class SectorProcessor(DocumentProcessor):
         return sorted({self._heading_ids[word] for word in split_words(heading) if word in self._heading_ids})
 
     def encode(
-        self, document: Any, labels: Sequence[int | None] | None = None, headings: Sequence[str] | None = None
+        self,
+        document: Any,
+        labels: Sequence[int | None] | None = None,
+        headings: Sequence[str] | None = None,
+        boundaries: Sequence[bool] | None = None,
     ) -> dict[str, Any]:
-        """Encode a text or `{"sentences": [...]}`. For training, give each sentence its section's label and heading."""
+        """Encode a text or `{"sentences": [...]}`.
+
+        For training, give each sentence its section's label and heading, and say whether it opens a section.
+        """
         document = as_document(document)
         if not document.spans:
             raise ValueError("Cannot encode a blank document.")
-        for name, targets in (("labels", labels), ("headings", headings)):
+        for name, targets in (("labels", labels), ("headings", headings), ("boundaries", boundaries)):
             if targets is not None and len(targets) != len(document.spans):
                 raise ValueError(f"Got {len(targets)} {name} for {len(document.spans)} sentences.")
         ids = self.sentence_ids(document.sentences)
@@ -109,6 +133,8 @@ class SectorProcessor(DocumentProcessor):
         }
         if labels is not None:
             features["labels"] = [IGNORED_LABEL if label is None else label for label in labels]
+        if boundaries is not None:
+            features["boundary_labels"] = [int(opens) for opens in boundaries]
         if headings is not None:
             words = {heading: self.heading_ids(heading) for heading in set(headings)}
             width = max(1, *map(len, words.values()))

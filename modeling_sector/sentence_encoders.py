@@ -1,13 +1,14 @@
-"""From a sentence's ids to its vector. Both encoders take the ids of all sentences in one row."""
+"""From a sentence's ids to its vector. All encoders take the ids of all sentences in one row."""
 
 import torch
 from torch import nn
 
 from .configuration_sector import SectorConfig
+from .transformer_sentences import TransformerSentences
 
 SIF_SMOOTHING = 1e-4
 # Larger sentence vectors saturate the LSTMs and drown the flags.
-_INPUT_RMS = 0.2
+INPUT_RMS = 0.2
 
 
 class SummedRows(nn.Module):
@@ -61,8 +62,10 @@ class WeightedWordVectors(nn.Module):
         vectors = self(ids, lengths)
         self.component.copy_(torch.linalg.eigh((vectors.T @ vectors).double()).eigenvectors[:, -1])
         # One common factor, so that the LSTMs see inputs of the same size whichever table is used.
-        self.word_weights *= _INPUT_RMS / self(ids, lengths).square().mean().sqrt().clamp(min=1e-8)
+        self.word_weights *= INPUT_RMS / self(ids, lengths).square().mean().sqrt().clamp(min=1e-8)
 
 
-def build_sentence_encoder(config: SectorConfig) -> nn.Module:
+def build_sentence_encoder(config: SectorConfig) -> SummedRows | WeightedWordVectors | TransformerSentences:
+    if config.sentence_encoder == "transformer":
+        return TransformerSentences(config)
     return WeightedWordVectors(config) if config.sentence_encoder == "emb" else SummedRows(config)

@@ -1,117 +1,37 @@
-"""The `rubricate` command. Each subcommand imports what it needs, so that `--help` is quick."""
+"""The `rubricate` command."""
 
 import argparse
-import json
+import os
 import sys
 from collections.abc import Sequence
 
 from . import __version__
+from .commands import corpora, label_flags, models
+from .writers.terminal import printable
+
+_INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     args = build_parser().parse_args(argv)
     try:
-        args.run(args)
+        if status := args.run(args):
+            sys.exit(status)
+    except BrokenPipeError:
+        # The reader has had enough. Python would complain again while it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (OSError, ValueError) as error:
-        sys.exit(f"rubricate: error: {error}")
+        sys.exit(f"rubricate: error: {printable(str(error))}")
+    except MemoryError:
+        sys.exit("rubricate: error: out of memory. A lower --max-record-chars refuses the longest records.")
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(_INTERRUPTED)
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="rubricate", description="Show how a document is built.")
     parser.add_argument("--version", action="version", version=f"rubricate {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    corpus = argparse.ArgumentParser(add_help=False)
-    corpus.add_argument(
-        "--data_dir", "--data-dir", help="the folder with a named corpus's files, in place of a download"
-    )
-    corpus.add_argument("--splits", choices=["official", "paper"], default="official", help="as in training")
-    corpus.add_argument("--seed", type=int, default=42, help="as in training: it makes the splits that a corpus lacks")
-    corpus_help = "a corpus's name, a local file or folder, or a Hub dataset id"
-
-    evaluate = commands.add_parser("evaluate", parents=[corpus], help="score a saved model on a corpus")
-    evaluate.set_defaults(run=_evaluate)
-    evaluate.add_argument("model", help="a model folder or Hub id")
-    evaluate.add_argument("--dataset", required=True, help=corpus_help)
-    evaluate.add_argument("--split", choices=["train", "validation", "test", "all"], default="test")
-    evaluate.add_argument(
-        "--label-map",
-        "--label_map",
-        nargs="+",
-        type=_label_pair,
-        metavar="MODEL=CORPUS",
-        help="rename the model's labels",
-    )
-    evaluate.add_argument("--method", choices=["nl", "max", "emd", "bemd"], help="SECTOR's segmentation method")
-    evaluate.add_argument("--bemd-form", "--bemd_form", choices=["lagged", "symmetric"])
-    evaluate.add_argument("--k", type=_window, help="the window of Pk: corpus (the default), document or a number")
-    evaluate.add_argument("--device", help="such as cpu or cuda:0")
-    evaluate.add_argument("--batch-size", "--batch_size", type=int)
-
-    export = commands.add_parser("export-corpus", parents=[corpus], help="write a corpus as Parquet with a card")
-    export.set_defaults(run=_export_corpus)
-    export.add_argument("dataset", help=corpus_help)
-    export.add_argument("--output", "--output_dir", required=True, help="a new or empty folder")
-    export.add_argument("--push-to-hub", "--push_to_hub", metavar="REPO_ID", help="upload it as this dataset")
-    export.add_argument("--private", action="store_true", help="make a new repository private")
+    for module in (label_flags, models, corpora):
+        module.add_commands(commands)
     return parser
-
-
-def _label_pair(text: str) -> tuple[str, str]:
-    model_label, _, corpus_label = text.partition("=")
-    if not model_label or not corpus_label:
-        raise argparse.ArgumentTypeError(f"expected MODEL=CORPUS, such as conclusions=result; got {text!r}")
-    return model_label, corpus_label
-
-
-def _window(text: str) -> int | str:
-    if text in ("corpus", "document"):
-        return text
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected corpus, document or a number from 1; got {text!r}")
-    return int(text)
-
-
-def _evaluate(args: argparse.Namespace) -> None:
-    from .evaluation import evaluate_model
-
-    _hide_library_progress_bars()
-    options = {name: value for name in ("method", "bemd_form", "k") if (value := getattr(args, name)) is not None}
-    scores = evaluate_model(
-        args.model,
-        args.dataset,
-        data_dir=args.data_dir,
-        splits=args.splits,
-        split=args.split,
-        seed=args.seed,
-        label_map=dict(args.label_map or ()),
-        device=args.device,
-        batch_size=args.batch_size,
-        **options,
-    )
-    print(json.dumps(scores, indent=2))
-
-
-def _export_corpus(args: argparse.Namespace) -> None:
-    from pathlib import Path
-
-    from dataset_scripts import export_corpus, load_corpus
-    from dataset_scripts.export import push_exported_corpus
-
-    _hide_library_progress_bars()
-    corpus = load_corpus(args.dataset, args.data_dir, args.splits, seed=args.seed)
-    folder = export_corpus(corpus, args.output, Path(args.dataset).resolve().name)
-    sizes = ", ".join(f"{len(dataset):,} {split}" for split, dataset in corpus.items())
-    print(f"Wrote {sizes} documents to {args.output}", file=sys.stderr)
-    if args.push_to_hub:
-        push_exported_corpus(folder, args.push_to_hub, private=args.private or None)
-
-
-def _hide_library_progress_bars() -> None:
-    import datasets
-    import transformers
-
-    datasets.disable_progress_bars()
-    transformers.logging.disable_progress_bar()

@@ -23,6 +23,8 @@ def evaluate_model(
     split: str = "test",
     seed: int = 42,
     label_map: Mapping[str, str] | None = None,
+    without_line_breaks: bool = False,
+    fast: bool = False,
     device: str | None = None,
     batch_size: int | None = None,
     **sector_options: Any,
@@ -32,17 +34,13 @@ def evaluate_model(
     if split != "all" and split not in corpus:
         raise CorpusError(f"{dataset} has no {split} split; it has {', '.join(map(str, corpus))}.")
     documents = concatenate_datasets(list(corpus.values())) if split == "all" else corpus[split]
-    try:
-        loaded: Any = pipeline(model=model, device=device).model
-    except (RuntimeError, AssertionError) as error:  # torch's answers to a device that it lacks
-        raise ValueError(f"Cannot load {model}{f' on {device}' if device else ''}: {error}") from error
-
+    loaded: Any = pipeline(model=model, device=device, fast=fast).model
     is_intent = isinstance(loaded, IntentModel)
     if (kind := corpus_kind(documents)) != ("abstracts" if is_intent else "articles"):
         raise CorpusError(f"{dataset} holds {kind}, which a model for {loaded.config.task} cannot be scored on.")
-    if is_intent and sector_options:
-        raise ValueError(f"{', '.join(sector_options)} applies only to SECTOR models.")
-    rows = Split.of(documents)
+    if is_intent and (sector_options or without_line_breaks):
+        raise ValueError(f"{', '.join(sector_options) or 'without_line_breaks'} applies only to SECTOR models.")
+    rows = Split.of(documents).without_line_breaks() if without_line_breaks else Split.of(documents)
     score: Any = score_intent if is_intent else score_sector
     scores = score(loaded, rows, label_map=label_map, batch_size=batch_size, **sector_options)
     return {"split": split, "documents": len(rows.rows), **scores}

@@ -1,13 +1,21 @@
 """Load a model with the installed code. torch is imported only when one is asked for."""
 
+import importlib
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ready_models import READY_MODELS, resolve_model
+
 if TYPE_CHECKING:
     from transformers import Pipeline
 
-TASKS = ("sequential-sentence-classification", "topic-segmentation")
+ROLES_TASK, SECTIONS_TASK = "sequential-sentence-classification", "topic-segmentation"
+DEFAULT_MODELS = {ROLES_TASK: "abstracts", SECTIONS_TASK: "general"}
+_MODEL_CLASSES = {
+    "rubricate-intent": ("modeling_intent", "IntentModel"),
+    "rubricate-sector": ("modeling_sector", "SectorModel"),
+}
 _LOADING_OPTIONS = (
     "cache_dir",
     "device_map",
@@ -20,24 +28,27 @@ _LOADING_OPTIONS = (
 )
 
 
-def pipeline(task: str | None = None, model: Any = None, **kwargs: Any) -> "Pipeline":
+def pipeline(task: str | None = None, model: Any = None, *, fast: bool = False, **kwargs: Any) -> "Pipeline":
     """A `transformers.Pipeline` for one of the two tasks.
 
-        roles = rubricate.pipeline("sequential-sentence-classification", model="my-model")
+        roles = rubricate.pipeline("sequential-sentence-classification")
         roles("One text.")  # [{"text", "start", "end", "label", "score"}, ...]
 
     The code in a model's folder is never run.
 
     Args:
         task: `sequential-sentence-classification` or `topic-segmentation`. By default, the model's.
-        model: A model folder, a Hub id or a loaded model.
+        model: A ready model's name, a folder, a Hub id or a loaded model. By default `abstracts` or `general`.
+        fast: Run the encoder in fp16 on a GPU, and in bf16 or int8 on a CPU. A loaded model is changed in place.
         kwargs: `device`, `dtype`, `batch_size`, the Hub's options such as `revision` and `token`,
             and defaults for the pipeline's own options.
     """
-    if task is not None and task not in TASKS:
-        raise ValueError(f"Unknown task {task!r}. The tasks are: {', '.join(TASKS)}.")
+    if task is not None and task not in DEFAULT_MODELS:
+        raise ValueError(f"Unknown task {task!r}. The tasks are: {', '.join(DEFAULT_MODELS)}.")
     if model is None:
-        raise ValueError("Pass model=, the folder or Hub id of a trained model. This release ships none.")
+        if task is None:
+            raise ValueError(f"Pass a task ({', '.join(DEFAULT_MODELS)}), or model=.")
+        model = DEFAULT_MODELS[task]
     kwargs.pop("trust_remote_code", None)
     options = {**kwargs.pop("model_kwargs", {}), **{key: kwargs.pop(key) for key in _LOADING_OPTIONS if key in kwargs}}
     if isinstance(model, str | os.PathLike):
@@ -50,25 +61,34 @@ def pipeline(task: str | None = None, model: Any = None, **kwargs: Any) -> "Pipe
         raise ValueError(f'This is a model for "{model.config.task}", not for "{task}".')
     if "device_map" in options:
         kwargs.setdefault("device", None if getattr(model, "hf_device_map", None) else model.device)
-    return model.pipeline_class(model, **kwargs)
+    try:
+        result = model.pipeline_class(model, **kwargs)
+    except (RuntimeError, AssertionError) as error:  # torch's answers to a device that it lacks
+        raise ValueError(f"Cannot load the model on {kwargs.get('device')}: {error}") from error
+    if fast:
+        from .fast_mode import speed_up
+
+        result.precision = speed_up(result.model)
+    return result
 
 
 def load_model(name_or_path: str | os.PathLike[str], **options: Any) -> Any:
-    """An `IntentModel` or a `SectorModel`, whichever the folder or Hub id holds."""
+    """An `IntentModel` or a `SectorModel`, whichever the name, folder or Hub id holds."""
     from transformers import PreTrainedConfig
 
-    from modeling_intent import IntentModel
-    from modeling_sector import SectorModel
-
-    name = os.path.expanduser(name_or_path)
+    name = os.path.expanduser(resolve_model(name_or_path))
     is_path = (
         not isinstance(name_or_path, str) or name.startswith(".") or Path(name).is_absolute() or name.count("/") > 1
     )
     if (is_path or Path(name).exists()) and not Path(name, options.get("subfolder", ""), "config.json").is_file():
         raise FileNotFoundError(f"{name} is not a model folder: it has no config.json.")
+    if "/" not in name and not Path(name).exists():
+        raise FileNotFoundError(
+            f"{name} is no folder, no Hub id (owner/name), and none of the ready models: {', '.join(READY_MODELS)}."
+        )
     hub_options = {key: value for key, value in options.items() if key not in ("dtype", "device_map")}
     model_type = PreTrainedConfig.get_config_dict(name, **hub_options)[0].get("model_type")
-    for model_class in (IntentModel, SectorModel):
-        if model_class.config_class.model_type == model_type:
-            return model_class.from_pretrained(name, **options)
+    if model_type in _MODEL_CLASSES:
+        package, class_name = _MODEL_CLASSES[model_type]
+        return getattr(importlib.import_module(package), class_name).from_pretrained(name, **options)
     raise ValueError(f"{name} holds a model of type {model_type!r}, which is neither INTENT nor SECTOR.")

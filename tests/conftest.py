@@ -1,8 +1,18 @@
+import json
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 
-# Before the Hugging Face libraries are imported: no test uses the network or the user's cache.
+# Only the `ready` fixture uses these, and with them the network and the user's cache of Hub models.
+# Parallel workers inherit them from the first process.
+_HUB_SETTINGS = ("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE")
+_USERS_HUB_SETTINGS = os.environ.setdefault(
+    "RUBRICATE_TESTS_HUB", json.dumps({name: os.environ[name] for name in _HUB_SETTINGS if name in os.environ})
+)
+
+# Before the Hugging Face libraries are imported: no other test uses either.
 _HF_HOME = tempfile.mkdtemp(prefix="rubricate-tests-")
 os.environ.update(
     HF_HOME=_HF_HOME,
@@ -14,7 +24,7 @@ os.environ.update(
     TOKENIZERS_PARALLELISM="false",
     RUBRICATE_CORPUS_MIRROR="http://127.0.0.1:9",
 )
-for _name in ("HF_TOKEN", "HF_HUB_CACHE", "HF_DATASETS_CACHE", "HF_MODULES_CACHE"):
+for _name in ("HF_TOKEN", "HF_HUB_CACHE", "HF_DATASETS_CACHE", "HF_MODULES_CACHE", "RUBRICATE_CACHE"):
     os.environ.pop(_name, None)
 
 import pytest  # noqa: E402
@@ -22,7 +32,7 @@ from accelerate.state import AcceleratorState, GradientState  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
 from tests.support import corpora, models  # noqa: E402
-from tests.support.paths import SHARED  # noqa: E402
+from tests.support.paths import ROOT, SHARED  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -41,13 +51,39 @@ def _fresh_accelerate():
     GradientState._reset_state()
 
 
+def do_without(reason):
+    """CI must have all that any test needs."""
+    (pytest.fail if os.environ.get("RUBRICATE_REQUIRE_SHARED") else pytest.skip)(reason)
+
+
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():
-        if os.environ.get("RUBRICATE_REQUIRE_SHARED"):
-            pytest.fail(f"{SHARED} is missing")
-        pytest.skip("the real corpora are not here")
+        do_without(f"the real corpora are not in {SHARED}")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def ready():
+    """Puts the ready models together in the tests' own cache, from which they then load offline."""
+    env = {name: value for name, value in os.environ.items() if name not in _HUB_SETTINGS}
+    env |= {**json.loads(_USERS_HUB_SETTINGS), "RUBRICATE_CACHE": os.path.join(_HF_HOME, "rubricate")}
+    code = "import ready_models as ready; list(map(ready.ready_model, ready.READY_MODELS))"
+    done = subprocess.run([sys.executable, "-c", code], env=env, cwd=ROOT, capture_output=True, text=True)
+    if "could not be fetched" in done.stderr:
+        do_without("the Hugging Face Hub cannot be reached")
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        do_without("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture(scope="session")
@@ -67,7 +103,26 @@ def sector_model(encoders):
     return models.sector_model("emb", encoders["bert"])
 
 
-@pytest.fixture(scope="session", params=["intent", "sector"])
+@pytest.fixture(scope="session")
+def improved_intent_model(encoders):
+    return models.intent_model(encoders["bert"], sentence_pooling="mean", context_size=8, use_crf=True)
+
+
+@pytest.fixture(scope="session")
+def improved_sector_model(encoders):
+    return models.sector_model("transformer", encoders["bert"], **models.LEARNED_BOUNDARIES)
+
+
+@pytest.fixture(scope="session")
+def model_folders(improved_intent_model, improved_sector_model, tmp_path_factory):
+    """For each command that labels files, a saved model."""
+    root = tmp_path_factory.mktemp("models")
+    improved_intent_model.save_pretrained(root / "roles")
+    improved_sector_model.save_pretrained(root / "sections")
+    return {name: str(root / name) for name in ("roles", "sections")}
+
+
+@pytest.fixture(scope="session", params=["intent", "sector", "improved_intent", "improved_sector"])
 def any_model(request):
     return request.getfixturevalue(f"{request.param}_model")
 

@@ -10,6 +10,7 @@ MAY_IMPORT = {
     "modeling_common": set(),
     "modeling_intent": {"modeling_common"},
     "modeling_sector": {"modeling_common"},
+    "ready_models": {"modeling_common", "modeling_intent", "modeling_sector"},
     "dataset_scripts": set(),
     "metric_scripts": set(),
     "train_scripts": set(PACKAGES) - {"rubricate"},

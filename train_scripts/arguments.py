@@ -1,6 +1,6 @@
 """The flags that both trainers take, named as in transformers' example scripts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,7 +22,7 @@ class RunArguments:
     max_train_samples: int | None = flag(None, "Train on the first documents only.")
     max_eval_samples: int | None = flag(None, "Validate and test on the first documents only.")
     do_predict: bool = flag(True, "Score the test split at the end. Turn it off while you choose settings.")
-    preset: str = flag("paper", "The architecture: `paper` is the published one.", choices=["paper"])
+    preset: str = flag("best", "The defaults: the best that we found, or the paper's.", choices=["best", "paper"])
     model_name_or_path: str | None = flag(None, "Go on from this trained model, with the corpus's labels.")
 
     # Each trainer sets its own defaults for this group.
@@ -83,6 +83,12 @@ class RunArguments:
     def given(self, names: Iterable[str]) -> dict[str, Any]:
         """Those of the named flags that have a value."""
         return {name: value for name in names if (value := getattr(self, name)) is not None}
+
+    def fill_in(self, defaults: Mapping[str, Any]) -> None:
+        """Set those of the flags that were not given."""
+        for name, value in defaults.items():
+            if getattr(self, name) is None:
+                setattr(self, name, value)
 
     def refuse_with_trained_model(self, *names: str) -> None:
         if self.model_name_or_path and (given := self.given(names)):

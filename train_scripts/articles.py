@@ -1,12 +1,17 @@
 """Line an article's reference sections up with its sentences."""
 
+import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from dataset_scripts.schema import HEADING_SEPARATOR
 from modeling_common.documents import SplitDocument, as_document
+
+from .heading_classes import heading_class, top_heading
+
+_LINE_BREAK = re.compile(r"[\r\n]")
 
 
 @dataclass(frozen=True)
@@ -35,24 +40,48 @@ class Article:
     def reference_lengths(self) -> list[int]:
         """Runs of one topic label or, where there is none, of one top-level heading."""
 
-        def identity(id_: int) -> tuple[str, Any]:
-            section = self.sections[id_]
-            if section["label"] is not None:
-                return "label", section["label"]
-            return ("heading", section["heading"].split(HEADING_SEPARATOR)[0]) if section["heading"] else ("id", id_)
+        runs = groupby(self.section_ids, key=lambda id_: _segment_key(self.sections, id_))
+        return [len(list(run)) for _, run in runs]
 
-        return [len(list(run)) for _, run in groupby(self.section_ids, key=identity)]
+    def opens_segment(self) -> list[bool]:
+        return [position == 0 for length in self.reference_lengths() for position in range(length)]
+
+
+def encode_article(processor: Any, row: dict[str, Any], heading_classes: Sequence[str] = ()) -> dict[str, Any]:
+    """A corpus row as one training example for SECTOR. With `heading_classes`, its headings give the labels."""
+    article = Article.of(row)
+    labels, headings = article.per_sentence("label"), article.per_sentence("heading")
+    if heading_classes:
+        class_ids = {heading: heading_class(heading, heading_classes) for heading in set(headings)}
+        labels = [class_ids[heading] for heading in headings]
+    return processor.encode(article.document, labels, headings, article.opens_segment())
+
+
+def segments_alone(row: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each reference segment with any text, as an article of its own."""
+    sections, rows = row["sections"], []
+    for _, ids in groupby(range(len(sections)), key=lambda id_: _segment_key(sections, id_)):
+        own = [sections[id_] for id_ in ids]
+        start, end = own[0]["start"], max(part["end"] for part in own)
+        moved = [{**part, "start": part["start"] - start, "end": part["end"] - start} for part in own]
+        rows.append({"text": row["text"][start:end], "sections": moved, "offset": start})
+    return [alone for alone in rows if alone["text"].strip()]
+
+
+def without_line_breaks(row: dict[str, Any]) -> dict[str, Any]:
+    return {**row, "text": _LINE_BREAK.sub(" ", row["text"])}
+
+
+def _segment_key(sections: list[dict[str, Any]], id_: int) -> tuple[str, Any]:
+    section = sections[id_]
+    if section["label"] is not None:
+        return "label", section["label"]
+    return ("heading", top_heading(section["heading"])) if section["heading"] else ("id", id_)
 
 
 def pipeline_input(row: dict[str, Any]) -> Any:
     """The whole text; or its own lines, for the corpora that are scored by those."""
     return {"sentences": row["sentences"]} if row.get("sentences") else row["text"]
-
-
-def encode_article(processor: Any, row: dict[str, Any]) -> dict[str, Any]:
-    """A corpus row as one training example for SECTOR."""
-    article = Article.of(row)
-    return processor.encode(article.document, article.per_sentence("label"), article.per_sentence("heading"))
 
 
 def _nearest(starts: list[int], offset: int) -> int:

@@ -1,6 +1,5 @@
 """Make an INTENT model that is ready to train."""
 
-import copy
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,7 +9,7 @@ from torch import nn
 from modeling_intent import IntentConfig, IntentModel, IntentProcessor
 
 from .errors import TrainingError
-from .pretrained import copy_weights, load_encoder
+from .pretrained import copy_weights, is_trained_model, load_encoder, load_trained, window_size
 from .vocabulary import topic_vocabulary
 
 
@@ -25,9 +24,11 @@ def build_intent_model(
 ) -> IntentModel:
     """A new model on a pretrained encoder, whose topic vocabulary comes from the training `sentences`.
 
-    `config_options` go to `IntentConfig`; `topic_vocab_size` is an upper limit.
+    `config_options` go to `IntentConfig`; `topic_vocab_size` is an upper limit. If `encoder` is an INTENT
+    model, the layers above its encoder are taken too where they fit, all but its topic model.
     """
-    pretrained, tokenizer = load_encoder(encoder)
+    trained = load_trained(encoder, IntentModel) if is_trained_model(encoder) else None
+    pretrained, tokenizer = (trained.encoder, trained.processor.tokenizer) if trained else load_encoder(encoder)
     for name in ("attention_probs_dropout_prob", "attention_dropout"):
         if attention_dropout is not None and hasattr(pretrained.config, name):
             setattr(pretrained.config, name, attention_dropout)
@@ -39,15 +40,20 @@ def build_intent_model(
             raise TrainingError("The training text has only stop words and numbers. Turn the topic model off.")
         config.topic_vocab_size = len(vocabulary)
 
-    window = _window_size(pretrained, tokenizer)
+    window = window_size(pretrained, tokenizer)
     try:
         processor = IntentProcessor(
-            tokenizer=tokenizer, max_length=min(window, max_length or window), vocabulary=vocabulary
+            tokenizer=tokenizer,
+            max_length=min(window, max_length or window),
+            vocabulary=vocabulary,
+            sentence_pooling=config.sentence_pooling,
         )
     except ValueError as error:
         raise TrainingError(f"Cannot use {encoder}: {error}") from error
     model = IntentModel(config, processor)
     copy_weights(pretrained, model.encoder, {})
+    if trained:
+        _take_label_layers(trained, model)
     if config.use_topic_model:
         _start_word_embeddings(model)
     return model
@@ -55,14 +61,19 @@ def build_intent_model(
 
 def relabel_intent_model(model: IntentModel, labels: Sequence[str]) -> IntentModel:
     """The model with other labels. Those that it knows by name keep their weights."""
-    config = copy.deepcopy(model.config)
-    config.id2label = dict(enumerate(labels))
-    config.label2id = {label: index for index, label in enumerate(labels)}
-    relabelled = IntentModel(config, model.processor)
+    relabelled = IntentModel(model.config.with_labels(labels), model.processor)
     rows = (model.config.labels, labels)
-    output_layer = f"classifier.{len(model.classifier) - 1}."
-    copy_weights(model, relabelled, {output_layer: rows, "topic_model.intent_word_logits": rows})
+    row_names = {f"classifier.{len(model.classifier) - 1}.": rows, "topic_model.intent_word_logits": rows}
+    # A CRF's transitions have a row and a column a label, and are soon learnt again.
+    copy_weights(model, relabelled, row_names, skip=() if rows[0] == list(labels) else ("label_chain.",))
     return relabelled
+
+
+def _take_label_layers(trained: IntentModel, model: IntentModel) -> None:
+    shape = ("context_size", "use_topic_model", "classifier_hidden_size")
+    if all(getattr(trained.config, name) == getattr(model.config, name) for name in shape):
+        row_names = {f"classifier.{len(model.classifier) - 1}.": (trained.config.labels, model.config.labels)}
+        copy_weights(trained, model, row_names, skip=("encoder.", "topic_", "label_chain."))
 
 
 def freeze_lower_layers(encoder: Any, count: int) -> None:
@@ -73,14 +84,6 @@ def freeze_lower_layers(encoder: Any, count: int) -> None:
         raise TrainingError(f"Cannot freeze {count} layers: the encoder has {depth if stacks else 'no separate ones'}.")
     getattr(encoder, "embeddings", encoder.get_input_embeddings()).requires_grad_(False)
     stacks[0][:count].requires_grad_(False)
-
-
-def _window_size(encoder: Any, tokenizer: Any) -> int:
-    # RoBERTa's family counts positions from just after its padding index.
-    positions = getattr(getattr(encoder, "embeddings", None), "position_embeddings", None)
-    padding_index = getattr(positions, "padding_idx", None)
-    unusable = 0 if padding_index is None else padding_index + 1
-    return getattr(encoder.config, "max_position_embeddings", min(tokenizer.model_max_length, 512)) - unusable
 
 
 @torch.no_grad()

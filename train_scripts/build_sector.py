@@ -1,6 +1,5 @@
 """Make a SECTOR model that is ready to train."""
 
-import copy
 import dataclasses
 from collections import Counter
 from collections.abc import Sequence
@@ -11,16 +10,18 @@ import torch
 from modeling_common.words import split_words
 from modeling_sector import SectorConfig, SectorModel, SectorProcessor
 from modeling_sector.sentence_encoders import WeightedWordVectors
+from modeling_sector.transformer_sentences import TransformerSentences
 
 from .articles import encode_article
 from .errors import TrainingError
-from .pretrained import copy_weights, load_encoder
+from .pretrained import copy_weights, load_encoder, window_size
 from .recipe import Examples
 from .vocabulary import content_words, count_words, most_frequent
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 HEADING_WORDS = 1000
 _BOW_WORDS = 56_000
+_SENTENCES_FOR_CENTRE = 1000
 
 Rows = Sequence[dict[str, Any]]
 
@@ -44,13 +45,16 @@ def build_sector_model(
 ) -> tuple[SectorModel, Examples]:
     """A new model for the training articles `rows`, and those articles encoded for it.
 
-    `encoder` supplies the word vectors of `emb`. `config_options` go to `SectorConfig`.
+    `encoder` is `transformer`'s, or supplies the word vectors of `emb`. `config_options` go to `SectorConfig`.
     """
     options: dict[str, Any] = {}
     if sentence_encoder == "emb":
         pretrained, options["tokenizer"] = load_encoder(encoder)
         word_vectors = pretrained.get_input_embeddings().weight[: len(options["tokenizer"])]
         config_options["sentence_size"] = word_vectors.shape[1]
+    elif sentence_encoder == "transformer":
+        pretrained, options["tokenizer"] = load_encoder(encoder)
+        config_options |= _transformer_options(pretrained, options["tokenizer"])
     elif sentence_encoder == "bow":
         options["vocabulary"] = most_frequent(count_words(row["text"] for row in rows), _BOW_WORDS)
         if not options["vocabulary"]:
@@ -63,7 +67,11 @@ def build_sector_model(
         num_heading_words=len(heading_words),
         **config_options,
     )
-    model, examples = SectorModel(config, processor), encode_articles(processor, rows)
+    model = SectorModel(config, processor)
+    examples = encode_articles(model, rows)
+    if isinstance(model.sentence_encoder, TransformerSentences):
+        copy_weights(pretrained, model.sentence_encoder.encoder, {})
+        _centre_vectors(model.sentence_encoder, examples)
     if isinstance(model.sentence_encoder, WeightedWordVectors):
         ids, lengths = (torch.cat([example[key] for example in examples]) for key in ("input_ids", "sentence_lengths"))
         model.sentence_encoder.fit(word_vectors, ids, lengths)
@@ -72,15 +80,17 @@ def build_sector_model(
 
 
 def relabel_sector_model(
-    model: SectorModel, rows: Rows, labels: Sequence[str], heading_words: Sequence[str]
+    model: SectorModel, rows: Rows, labels: Sequence[str], heading_words: Sequence[str], **config_options: Any
 ) -> tuple[SectorModel, Examples]:
     """The model with other outputs. Labels and heading words that it knows keep their weights."""
-    config = copy.deepcopy(model.config)
-    config.id2label = dict(enumerate(labels))
-    config.label2id = {label: index for index, label in enumerate(labels)}
-    config.num_heading_words = len(heading_words)
+    config = model.config.with_labels(labels)
+    config.update({"num_heading_words": len(heading_words), **config_options})
+    if config.segmentation_method == "joint" and not labels:
+        config.segmentation_method = "learned"
+    config.check_method(config.segmentation_method)
     processor = dataclasses.replace(model.processor, heading_words=list(heading_words))
-    relabelled, examples = SectorModel(config, processor), encode_articles(processor, rows)
+    relabelled = SectorModel(config, processor)
+    examples = encode_articles(relabelled, rows)
     _start_heading_bias(relabelled, examples)
     row_names = {
         "topic_output.": (model.config.labels, labels),
@@ -90,11 +100,36 @@ def relabel_sector_model(
     return relabelled, examples
 
 
-def encode_articles(processor: SectorProcessor, rows: Rows) -> Examples:
+def encode_articles(model: SectorModel, rows: Rows) -> Examples:
+    classes = model.config.labels if model.config.labels_are_headings else ()
     return [
-        {name: torch.tensor(values, dtype=torch.long) for name, values in encode_article(processor, row).items()}
+        {
+            name: torch.tensor(values, dtype=torch.long)
+            for name, values in encode_article(model.processor, row, classes).items()
+        }
         for row in rows
     ]
+
+
+def _transformer_options(encoder: Any, tokenizer: Any) -> dict[str, Any]:
+    framed = tokenizer("a", return_special_tokens_mask=True)
+    ids, is_special = framed["input_ids"], framed["special_tokens_mask"]
+    return {
+        "encoder_config": encoder.config,
+        "sentence_size": encoder.config.hidden_size,
+        "max_sentence_tokens": window_size(encoder, tokenizer),
+        "opening_ids": ids[: is_special.index(0)],
+        "closing_ids": ids[len(ids) - is_special[::-1].index(0) :],
+    }
+
+
+@torch.no_grad()
+def _centre_vectors(sentences: TransformerSentences, examples: Examples) -> None:
+    """Take out what all sentences share, as measured on an even sample of them."""
+    every = [ids for example in examples for ids in example["input_ids"].split(example["sentence_lengths"].tolist())]
+    sample = every[:: max(1, len(every) // _SENTENCES_FOR_CENTRE)]
+    vectors = sentences.eval().pool(torch.cat(sample), torch.tensor([len(ids) for ids in sample]))
+    sentences.centre.copy_(vectors.mean(0))
 
 
 @torch.no_grad()

@@ -16,15 +16,20 @@ LOCAL_FILES = "local files"
 _SCORE_NAMES = {
     "micro_f1": "Micro-F1",
     "macro_f1": "Macro-F1",
+    "calibration_error": "Expected calibration error",
     "perplexity": "Perplexity of the topic model",
     "pk": "Pk (one k for the corpus; lower is better)",
+    "pk_without_line_breaks": "Pk, with line breaks turned into spaces",
     "window_diff": "WindowDiff (lower is better)",
     "f1": "Section topic F1",
     "map": "Section topic MAP",
     "sentence_accuracy": "Sentence accuracy",
+    "heading_accuracy": "Sections named by their own heading",
     "heading_p_at_1": "Heading word P@1",
     "heading_map": "Heading word MAP",
 }
+_CALIBRATED = "calibrated on that corpus's validation split, and will be too sure of itself elsewhere"
+_UNCALIBRATED = "the model's own probability, and is not calibrated"
 _HUB_TASK = "text-classification"
 
 _MODELS = {
@@ -36,7 +41,7 @@ _MODELS = {
     "Sector": {
         "summary": "A SECTOR model (Arnold et al., 2019). It splits a long text into sections and names their topics.",
         "example": "The first signs are fever and a cough.\nDoctors treat it with rest and fluids.",
-        "limits": "It leans on paragraph breaks, so it does worse on text that has lost them.",
+        "limits": "It uses paragraph breaks, so it does worse on text that has lost them.",
     },
 }
 
@@ -90,7 +95,7 @@ def model_card(config: Any, args: RunArguments, corpus: DatasetInfo, results: di
         "## Limits",
         f"- {about['limits']}\n"
         "- It was measured only on the corpus above. Expect less on other subjects, genres and languages.\n"
-        "- `score` is the model's own probability, and is not calibrated.\n"
+        f"- `score` is {_CALIBRATED if getattr(args, 'calibrate', False) else _UNCALIBRATED}.\n"
         "- The sentence splitter knows English and German.",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"

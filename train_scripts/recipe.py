@@ -48,6 +48,9 @@ class Recipe(ABC, Generic[ArgumentsT]):
     def score(self, model: Any, split: Split, map_documents: MapDocuments, *, brief: bool) -> dict[str, Any]:
         """The model's scores. With `brief`, those that are not needed after each epoch may be left out."""
 
+    def calibrate(self, model: Any, validation: Split, map_documents: MapDocuments) -> None:
+        """Fit the trained model's prediction-time settings, which live in its config."""
+
     @abstractmethod
     def quality(self, scores: dict[str, float]) -> float:
         """The validation score, higher being better, that chooses the best epoch."""

@@ -18,6 +18,7 @@ from accelerate.utils import set_seed
 from dataset_scripts import BUILDERS, CorpusError, corpus_kind, load_corpus
 from dataset_scripts.schema import SPLITS
 from modeling_common.portable_model import upload_model_folder
+from ready_models import READY_MODELS
 
 from .arguments import RunArguments
 from .errors import TrainingError
@@ -37,6 +38,7 @@ _INCIDENTAL_FLAGS = (
     "do_predict",
     "per_device_eval_batch_size",
     "save_steps",
+    "vector_cache_dir",
     "resume_from_checkpoint",
     "overwrite_output_dir",
     "report_to",
@@ -118,6 +120,9 @@ def _train_and_score(recipe: Recipe[Any], accelerator: Accelerator, folder: Outp
         fingerprint,
     )
     progress = loop.run(checkpoint)
+    recipe.calibrate(model, splits["validation"], map_documents)
+    if accelerator.is_main_process:
+        folder.save_model(model)
 
     scored = ("validation", "test") if args.do_predict else ("validation",)
     results: dict[str, Any] = {name: recipe.score(model, splits[name], map_documents, brief=False) for name in scored}
@@ -152,7 +157,7 @@ def _load_splits(recipe: Recipe[Any]) -> tuple[dict[str, Split], datasets.Datase
 
 def _public_name(name: str | None) -> str | None:
     """A corpus's name or a Hub id as it is, but never a local path."""
-    return LOCAL_FILES if name and name not in BUILDERS and Path(name).expanduser().exists() else name
+    return LOCAL_FILES if name and name not in (*BUILDERS, *READY_MODELS) and Path(name).expanduser().exists() else name
 
 
 def _settings(args: RunArguments) -> dict[str, Any]:

@@ -6,9 +6,10 @@ from typing import Any
 from metric_scripts import load_metric
 from modeling_intent import IntentModel, IntentPipeline
 
+from .calibration import calibration_error
 from .label_matching import match_labels
 from .scoring_topics import score_topics
-from .splits import MapDocuments, Split, in_this_process
+from .splits import MapDocuments, Split, accepted_labels, in_this_process
 
 
 def score_intent(
@@ -20,23 +21,26 @@ def score_intent(
     batch_size: int | None = None,
     map_documents: MapDocuments = in_this_process,
 ) -> dict[str, Any]:
-    """Micro-F1, macro-F1 and each label's scores over every sentence; with `topics`, the topic model's too.
+    """Micro-F1, macro-F1, each label's scores and the calibration error; with `topics`, the topic model's too.
 
     `label_map` renames the model's labels to the corpus's.
     """
     pipeline = IntentPipeline(model, device=model.device, batch_size=batch_size)
-    predicted = map_documents(
-        lambda rows: [[sentence["label"] for sentence in result] for result in pipeline(rows)], split.rows
-    )
+    results = map_documents(pipeline, split.rows)
+    predicted = [[sentence["label"] for sentence in result] for result in results]
     names = match_labels(model.config.labels, split.labels, label_map)
     predictions, references = [], []
     for row, labels in zip(split.rows, predicted, strict=True):
-        for label, choices in zip(labels, row.get("accepted_labels") or [[id_] for id_ in row["labels"]], strict=True):
+        for label, choices in zip(labels, accepted_labels(row), strict=True):
             accepted = [split.labels[id_] for id_ in choices]
             predictions.append(names[label])
             references.append(names[label] if names[label] in accepted else accepted[0])
     scores = load_metric("micro_f1").compute(predictions=predictions, references=references)
     scores["sentences"] = len(references)
+    scores["calibration_error"] = calibration_error(
+        [sentence["score"] for result in results for sentence in result],
+        [prediction == reference for prediction, reference in zip(predictions, references, strict=True)],
+    )
     if topics and model.config.use_topic_model:
         scores |= score_topics(model, split.rows, predicted)
     return scores

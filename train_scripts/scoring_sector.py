@@ -11,7 +11,8 @@ import numpy as np
 from metric_scripts import load_metric
 from modeling_sector import SectorModel, SectorPipeline, SectorProcessor
 
-from .articles import Article, pipeline_input
+from .articles import segments_alone
+from .heading_classes import heading_key
 from .label_matching import match_labels
 from .splits import MapDocuments, Split, in_this_process
 
@@ -32,15 +33,30 @@ def score_sector(
     **pipeline_options: Any,
 ) -> dict[str, Any]:
     """Pk and WindowDiff, and the scores of whichever outputs both the model and the corpus have."""
-    has_topics = bool(model.config.labels and split.labels)
+    has_topics = bool(model.config.labels and split.labels) and not model.config.labels_are_headings
     has_headings = headings and bool(model.config.num_heading_words)
     names = match_labels(model.config.labels, split.labels, label_map) if has_topics else None
     options = {"merge_sections": has_topics, "num_headings": None if has_headings else 0, **pipeline_options}
     if has_topics:
         options["top_k"] = None
     pipeline = SectorPipeline(model, device=model.device, batch_size=batch_size, **options)
-    predicted = map_documents(lambda rows: pipeline([pipeline_input(row) for row in rows]), split.rows)
-    return score_sections(split, predicted, k=k, topic_names=names, processor=model.processor if has_headings else None)
+    predicted = map_documents(pipeline, [article.document for article in split.articles])
+    processor = model.processor if has_headings else None
+    scores = score_sections(split, predicted, k=k, topic_names=names, processor=processor)
+    if model.config.labels_are_headings:
+        scores |= heading_accuracy(split, predicted)
+    return scores
+
+
+def heading_accuracy(split: Split, predicted: Sequence[list[Section]]) -> dict[str, float]:
+    """The share of reference segments whose heading is the label of the section that overlaps them most."""
+    is_right = []
+    for row, sections in zip(split.rows, predicted, strict=True):
+        for segment in segments_alone(row):
+            span = {"start": segment["offset"], "end": segment["offset"] + len(segment["text"])}
+            if heading := heading_key(segment["sections"][0]["heading"]):
+                is_right.append(heading == heading_key(sections[_closest(span, sections)]["label"]))
+    return {"heading_accuracy": sum(is_right) / len(is_right)} if is_right else {}
 
 
 def score_sections(
@@ -59,8 +75,7 @@ def score_sections(
         processor: With it, `headings` is scored, as a ranking of its heading words.
     """
     lengths, references, section_pairs, sentence_pairs = [], [], [], []
-    for row, sections in zip(split.rows, predicted, strict=True):
-        article = Article.of(row)
+    for article, sections in zip(split.articles, predicted, strict=True):
         starts = [section["start"] for section in sections]
         ids = [max(bisect_right(starts, span.start) - 1, 0) for span in article.document.spans]
         segments = [topic_names[sections[id_]["label"]] for id_ in ids] if topic_names else ids
@@ -85,16 +100,16 @@ def score_sections(
 
 def match_sections(references: list[Section], predictions: list[Section]) -> list[tuple[Section, Section]]:
     """Each reference with the prediction that overlaps it most; then each prediction left over, likewise."""
-
-    def closest(section: Section, others: list[Section]) -> int:
-        overlaps = [min(section["end"], other["end"]) - max(section["start"], other["start"]) for other in others]
-        return overlaps.index(max(overlaps))
-
-    matched = [closest(reference, predictions) for reference in references]
+    matched = [_closest(reference, predictions) for reference in references]
     left_over = [predictions[index] for index in sorted(set(range(len(predictions))) - set(matched))]
     return [(reference, predictions[index]) for reference, index in zip(references, matched, strict=True)] + [
-        (references[closest(prediction, references)], prediction) for prediction in left_over
+        (references[_closest(prediction, references)], prediction) for prediction in left_over
     ]
+
+
+def _closest(section: Section, others: list[Section]) -> int:
+    overlaps = [min(section["end"], other["end"]) - max(section["start"], other["start"]) for other in others]
+    return overlaps.index(max(overlaps))
 
 
 def _topic_scores(section: Section, topic_names: Mapping[str, str], split: Split) -> np.ndarray:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from accelerate import Accelerator
@@ -10,6 +11,8 @@ from accelerate.utils import gather_object
 from datasets import Dataset
 
 from dataset_scripts import CorpusError, corpus_kind, label_names
+
+from .articles import Article, without_line_breaks
 
 logger = logging.getLogger(__name__)
 
@@ -33,6 +36,18 @@ class Split:
         if not rows:
             raise CorpusError("A split of the corpus has no documents with text and labels.")
         return cls(rows, label_names(dataset))
+
+    @cached_property
+    def articles(self) -> list[Article]:
+        return [Article.of(row) for row in self.rows]
+
+    def without_line_breaks(self) -> "Split":
+        return Split([without_line_breaks(row) for row in self.rows], self.labels)
+
+
+def accepted_labels(row: dict[str, Any]) -> list[list[int]]:
+    """For each sentence of an abstract, all the labels that would be right."""
+    return row.get("accepted_labels") or [[label] for label in row["labels"]]
 
 
 def in_this_process(function: Callable[[list[Any]], list[Any]], documents: list[Any]) -> list[Any]:

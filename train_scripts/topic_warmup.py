@@ -68,18 +68,14 @@ def warm_up_topics(
     train: Sequence[LabelledWords],
     validation: Sequence[LabelledWords],
     max_steps: int,
-    *,
-    is_new: bool = True,
 ) -> None:
     """Maximise the ELBO for `max_steps`, and keep the weights that validation likes best.
 
-    In a model that was trained before, only the intent words of new labels are set.
+    First, the intent words of each label that has none yet are set from its word counts.
     """
     logits = topic_model.intent_word_logits.data
     is_unset = ~logits.any(-1)
     logits[is_unset] = _INTENT_WORD_SHARPNESS * count_label_words(train, *logits.shape).log1p().to(logits)[is_unset]
-    if not is_new:
-        return
     optimizer = torch.optim.Adam(topic_model.parameters(), lr=_LEARNING_RATE, fused=True)
     best_bound, best_weights = -math.inf, None
     for step in range(1, max_steps + 1):

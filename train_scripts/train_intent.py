@@ -7,11 +7,13 @@ from typing import Any
 from torch import nn
 
 from modeling_intent import IntentModel
+from modeling_intent.configuration_intent import SENTENCE_POOLINGS
 
 from .arguments import SCHEDULES, RunArguments, flag
 from .build_intent import build_intent_model, freeze_lower_layers, relabel_intent_model
+from .calibration import fit_temperature
 from .errors import TrainingError
-from .pretrained import load_trained
+from .pretrained import freeze_pooler, load_trained
 from .recipe import Examples, ParameterGroup, Recipe
 from .run import run_command
 from .scoring_intent import score_intent
@@ -19,7 +21,12 @@ from .splits import MapDocuments, Split
 from .topic_warmup import labelled_words, warm_up_topics
 
 SCIBERT = "allenai/scibert_scivocab_uncased"
-_CONFIG_FLAGS = ("use_topic_model", "num_topics", "topic_vocab_size")
+_CONFIG_FLAGS = ("sentence_pooling", "context_size", "use_crf", "use_topic_model", "num_topics", "topic_vocab_size")
+_NEW_MODEL_FLAGS = ("encoder", "max_seq_length", "attention_dropout", *_CONFIG_FLAGS, "topic_warmup_steps")
+_PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {"encoder": SCIBERT},
+    "best": {"encoder": "abstracts", "sentence_pooling": "mean", "context_size": 192},
+}
 # Narrow encoders such as MiniLM need a higher rate than BERT-base does.
 _NARROW_ENCODER = 512
 # The encoder must see about this much text before it labels well.
@@ -28,7 +35,16 @@ _TOKENS_TO_SEE = 450_000
 
 @dataclass(kw_only=True)
 class IntentArguments(RunArguments):
-    encoder: str | None = flag(None, f"Any BERT-like encoder's Hub id or folder. By default {SCIBERT}.")
+    encoder: str | None = flag(
+        None,
+        "Any BERT-like encoder's Hub id or folder, or an INTENT model, which gets a new topic model. "
+        f"By default the ready model abstracts; in the paper, {SCIBERT}.",
+    )
+    sentence_pooling: str | None = flag(None, "By default mean; in the paper, separator.", choices=SENTENCE_POOLINGS)
+    context_size: int | None = flag(None, "Cells of an LSTM across sentences. By default 192; in the paper, 0.")
+    use_crf: bool | None = flag(None, "`true` adds a CRF over the labels.")
+    word_evidence_weight: float | None = flag(None, "The weight of the words' likelihood in a prediction.")
+    calibrate: bool | None = flag(None, "Fit the temperature of `score` on validation data. Not in the paper.")
     use_topic_model: bool | None = flag(None, "`false` leaves out the topic model and topic attention.")
     num_topics: int | None = flag(None, "K. By default 10.")
     topic_vocab_size: int | None = flag(None, "The most words that the topic model knows. By default 5000.")
@@ -37,20 +53,24 @@ class IntentArguments(RunArguments):
     num_train_epochs: int | None = flag(None, "By default 3, or up to 20 for a small corpus.")
     per_device_train_batch_size: int = flag(4, "Documents in a batch.")
     learning_rate: float | None = flag(None, "The encoder's rate. By default 1e-4 up to 512 wide, else 3e-5.")
-    head_learning_rate: float = flag(1e-3, "The rate of the label MLP and topic attention.")
+    head_learning_rate: float = flag(1e-3, "The rate of all but the encoder and the topic model.")
     topic_learning_rate: float = flag(1e-4, "The topic model's rate in joint training.")
-    topic_warmup_steps: int = flag(400, "The most steps for which the topic model first trains alone.")
+    topic_warmup_steps: int | None = flag(None, "The most steps that a new topic model trains alone. By default 400.")
     lr_scheduler_type: str = flag("linear", "How the rates fall.", choices=SCHEDULES)
     warmup_ratio: float = flag(0.1, "The share of the steps over which the rates rise.")
     weight_decay: float = flag(1e-3, "AdamW's weight decay.")
-    attention_dropout: float = flag(0.0, "Dropout in a new encoder's attention. Above 0 it slows a CPU by a third.")
+    attention_dropout: float | None = flag(None, "In the encoder. By default 0, as any slows a CPU by a third.")
     freeze_word_embeddings: bool = flag(False, "Keep the encoder's word embeddings as they are.")
     freeze_layers: int | None = flag(None, "Keep the encoder's embeddings and this many lower layers as they are.")
     gradient_checkpointing: bool = flag(False, "Recompute the encoder's activations, to save memory.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.refuse_with_trained_model("encoder", "max_seq_length", *_CONFIG_FLAGS)
+        self.refuse_with_trained_model(*_NEW_MODEL_FLAGS)
+        if not self.model_name_or_path:
+            self.fill_in({**_PRESETS[self.preset], "attention_dropout": 0.0, "topic_warmup_steps": 400})
+        self.fill_in({"calibrate": self.preset != "paper"})
+        self.check_at_least(0, "context_size", "word_evidence_weight")
         self.check_at_least(3, "max_seq_length")
         self.check_at_least(1, "num_topics", "topic_vocab_size")
         self.check_at_least(0, "head_learning_rate", "topic_learning_rate", "topic_warmup_steps", "freeze_layers")
@@ -67,22 +87,23 @@ class IntentRecipe(Recipe[IntentArguments]):
             model = relabel_intent_model(load_trained(args.model_name_or_path, IntentModel), train.labels)
         else:
             model = build_intent_model(
-                args.encoder or SCIBERT,
+                str(args.encoder),
                 train.labels,
                 (sentence for row in train.rows for sentence in row["sentences"]),
                 max_length=args.max_seq_length,
                 attention_dropout=args.attention_dropout,
                 **args.given(_CONFIG_FLAGS),
             )
+        model.config.update({"temperature": 1.0, **args.given(["word_evidence_weight"])})
         examples, held_out = (
-            [model.processor.encode(row, row["labels"]) for row in split.rows] for split in (train, validation)
+            [model.processor.encode(row, row["labels"], row.get("accepted_labels")) for row in split.rows]
+            for split in (train, validation)
         )
         if model.config.use_topic_model:
             train_words, validation_words = (
                 [labelled_words(example, example["labels"]) for example in part] for part in (examples, held_out)
             )
-            is_new = args.model_name_or_path is None
-            warm_up_topics(model.topic_model, train_words, validation_words, args.topic_warmup_steps, is_new=is_new)
+            warm_up_topics(model.topic_model, train_words, validation_words, args.topic_warmup_steps or 0)
         self._set_up_encoder(model)
         return model, examples
 
@@ -92,9 +113,7 @@ class IntentRecipe(Recipe[IntentArguments]):
             model.get_input_embeddings().requires_grad_(False)
         if args.freeze_layers is not None:
             freeze_lower_layers(model.encoder, args.freeze_layers)
-        # Some encoders insist on a pooler. It gets no gradient, which distributed training refuses.
-        if getattr(model.encoder, "pooler", None) is not None:
-            model.encoder.pooler.requires_grad_(False)
+        freeze_pooler(model.encoder)
         if args.gradient_checkpointing:
             if not model.encoder.supports_gradient_checkpointing:
                 raise TrainingError(f"{type(model.encoder).__name__} does not support --gradient_checkpointing.")
@@ -125,11 +144,15 @@ class IntentRecipe(Recipe[IntentArguments]):
         batch_size = self.args.per_device_eval_batch_size
         return score_intent(model, split, topics=not brief, batch_size=batch_size, map_documents=map_documents)
 
+    def calibrate(self, model: IntentModel, validation: Split, map_documents: MapDocuments) -> None:
+        if self.args.calibrate:
+            model.config.temperature = fit_temperature(model, validation, map_documents)
+
     def quality(self, scores: dict[str, float]) -> float:
         return scores["micro_f1"]
 
-    def base_model(self) -> str:
-        return self.args.model_name_or_path or self.args.encoder or SCIBERT
+    def base_model(self) -> str | None:
+        return self.args.model_name_or_path or self.args.encoder
 
 
 def main(argv: Sequence[str] | None = None) -> None:

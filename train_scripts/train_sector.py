@@ -1,42 +1,77 @@
 """Train SECTOR, which splits a text into sections and names their topics."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from modeling_sector import SectorModel
-from modeling_sector.configuration_sector import BEMD_FORMS, SEGMENTATION_METHODS, SENTENCE_ENCODERS
+from modeling_sector.configuration_sector import (
+    BEMD_FORMS,
+    LEARNED_METHODS,
+    POOLINGS,
+    SEGMENTATION_METHODS,
+    SENTENCE_ENCODERS,
+)
+from modeling_sector.transformer_sentences import TransformerSentences
 
 from .arguments import SCHEDULES, RunArguments, flag
+from .articles import segments_alone
 from .build_sector import HEADING_WORDS, MINILM, build_sector_model, choose_heading_words, relabel_sector_model
+from .calibration import fit_boundary_threshold
 from .errors import TrainingError
-from .pretrained import load_trained
+from .heading_classes import choose_heading_classes
+from .pretrained import freeze_pooler, load_trained
 from .recipe import Examples, ParameterGroup, Recipe
 from .run import run_command
 from .scoring_sector import score_sector
 from .splits import MapDocuments, Split
+from .vector_cache import VectorCache
 
-_ARCHITECTURE_FLAGS = ("sentence_encoder", "encoder", "lstm_size", "embedding_size", "dropout", "input_dropout")
-_DECODING_FLAGS = ("segmentation_method", "bemd_form")
+_ARCHITECTURE_FLAGS = (
+    *("sentence_encoder", "encoder", "pooling", "lstm_size", "embedding_size", "dropout", "input_dropout"),
+    *("boundary_output", "boundary_cues"),
+)
+_ADJUSTABLE_FLAGS = ("segmentation_method", "bemd_form", "boundary_threshold", "hidden_breaks_share")
+# The first is for a new model only.
+_PRESETS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+    "paper": ({"sentence_encoder": "emb"}, {"heading_classes": 0, "single_section_share": 0.0}),
+    "best": (
+        {"sentence_encoder": "transformer", "boundary_output": True, "boundary_cues": True, "hidden_breaks_share": 0.4},
+        {"heading_classes": 100, "single_section_share": 0.5},
+    ),
+}
 
 
 @dataclass(kw_only=True)
 class SectorArguments(RunArguments):
-    sentence_encoder: str | None = flag(None, "By default emb.", choices=SENTENCE_ENCODERS)
-    encoder: str | None = flag(None, f"The model whose input embeddings emb uses. By default {MINILM}.")
+    sentence_encoder: str | None = flag(None, "By default transformer; in the paper, emb.", choices=SENTENCE_ENCODERS)
+    encoder: str | None = flag(None, f"The model that transformer runs, or whose table emb uses. By default {MINILM}.")
+    pooling: str | None = flag(None, "How transformer reads a sentence. By default mean.", choices=POOLINGS)
+    freeze_encoder: bool = flag(True, "Encode each sentence once. `false` fine-tunes transformer, which wants a GPU.")
+    vector_cache_dir: str | None = flag(None, "Keep a frozen encoder's vectors here, for resumed and later runs.")
     outputs: str = flag("both", "`both` trains those that the corpus has.", choices=["both", "topics", "headings"])
     heading_vocab_size: int = flag(HEADING_WORDS, "The most words in the heading output.")
+    heading_classes: int | None = flag(None, "Without labels, so many headings are the classes. By default 100.")
     lstm_size: int | None = flag(None, "Cells in each direction. By default 256.")
     embedding_size: int | None = flag(None, "The topic embedding's width. By default 128.")
     dropout: float | None = flag(None, "On the LSTMs' outputs. By default 0.5.")
     input_dropout: float | None = flag(None, "On the sentence vectors. By default 0.2.")
-    segmentation_method: str | None = flag(None, "By default bemd.", choices=SEGMENTATION_METHODS)
+    boundary_output: bool | None = flag(None, "Learn where sections open. Not in the paper.")
+    boundary_cues: bool | None = flag(None, "Read lengths, first words and cohesion too. Not in the paper.")
+    hidden_breaks_share: float | None = flag(None, "Hide line breaks from this share of documents. By default 0.4.")
+    single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.5.")
+    segmentation_method: str | None = flag(
+        None, "By default joint for topic labels, else learned; in the paper, bemd.", choices=SEGMENTATION_METHODS
+    )
+    boundary_threshold: float | None = flag(None, "By default, the best on validation data.")
     bemd_form: str | None = flag(None, "By default lagged.", choices=BEMD_FORMS)
 
     num_train_epochs: int = flag(10, "Passes over the training documents.")
     per_device_train_batch_size: int = flag(16, "Documents in a batch.")
     learning_rate: float = flag(1e-2, "The peak rate.")
     table_learning_rate: float = flag(3e-4, "The peak rate of bow's or bloom's table, which soon overfits.")
+    encoder_learning_rate: float = flag(2e-5, "The peak rate of a transformer that is not frozen.")
     lr_scheduler_type: str = flag("linear", "How the rate falls; exponential is 0.85 an epoch.", choices=SCHEDULES)
     warmup_ratio: float = flag(0.0, "The share of the steps over which the rate rises.")
     weight_decay: float = flag(0.0, "AdamW's weight decay.")
@@ -44,10 +79,13 @@ class SectorArguments(RunArguments):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.refuse_with_trained_model(*_ARCHITECTURE_FLAGS)
+        architecture, supervision = _PRESETS[self.preset]
+        self.fill_in(supervision if self.model_name_or_path else architecture | supervision)
         self.check_at_least(1, "heading_vocab_size", "lstm_size", "embedding_size")
-        self.check_at_least(0, "table_learning_rate")
-        self.check_share("dropout", "input_dropout")
-        if self.encoder and self.sentence_encoder not in (None, "emb"):
+        self.check_at_least(0, "table_learning_rate", "encoder_learning_rate", "heading_classes")
+        self.check_at_least(0, "single_section_share")
+        self.check_share("dropout", "input_dropout", "hidden_breaks_share", "boundary_threshold")
+        if self.encoder and self.sentence_encoder in ("bow", "bloom"):
             raise TrainingError(f"--encoder supplies word vectors, which {self.sentence_encoder} does not use.")
         if self.encoder in SENTENCE_ENCODERS:
             raise TrainingError(f"--encoder takes a Hub model. Did you mean --sentence_encoder {self.encoder}?")
@@ -58,18 +96,37 @@ class SectorRecipe(Recipe[SectorArguments]):
     corpus_kind = "articles"
 
     def prepare(self, train: Split, validation: Split) -> tuple[SectorModel, Examples]:
+        try:
+            model, examples = self._build(train)
+        except ValueError as error:  # the config's answer to options that do not go together
+            raise TrainingError(str(error)) from error
+        if isinstance(sentences := model.sentence_encoder, TransformerSentences):
+            freeze_pooler(sentences.encoder)
+            if self.args.freeze_encoder:
+                sentences.requires_grad_(False)
+                sentences.cached_pool = VectorCache(sentences, self.args.vector_cache_dir)
+        return model, examples
+
+    def _build(self, train: Split) -> tuple[SectorModel, Examples]:
         args = self.args
         labels = [] if args.outputs == "headings" else train.labels
+        if not train.labels and args.outputs == "both":
+            labels = choose_heading_classes(train.rows, args.heading_classes or 0)
         heading_words = [] if args.outputs == "topics" else choose_heading_words(train.rows, args.heading_vocab_size)
         if not labels and not heading_words:
             wanted = {"both": "topic labels or headings", "topics": "topic labels", "headings": "headings"}
             raise TrainingError(f"{args.dataset} has no {wanted[args.outputs]} to train on.")
-        if args.model_name_or_path is None:
-            options = args.given(_ARCHITECTURE_FLAGS + _DECODING_FLAGS)
-            return build_sector_model(train.rows, labels, heading_words, **options)
-        model = load_trained(args.model_name_or_path, SectorModel)
-        model.config.update(args.given(_DECODING_FLAGS))
-        return relabel_sector_model(model, train.rows, labels, heading_words)
+
+        alone = [segment for row in train.rows for segment in segments_alone(row)]
+        count = min(len(alone), round((args.single_section_share or 0) * len(train.rows)))
+        rows = [*train.rows, *random.Random(args.seed).sample(alone, count)]
+        options = {"labels_are_headings": bool(labels and not train.labels), **args.given(_ADJUSTABLE_FLAGS)}
+        if args.model_name_or_path:
+            trained = load_trained(args.model_name_or_path, SectorModel)
+            return relabel_sector_model(trained, rows, labels, heading_words, **options)
+        if args.boundary_output:
+            options.setdefault("segmentation_method", "joint" if labels and train.labels else "learned")
+        return build_sector_model(rows, labels, heading_words, **options, **args.given(_ARCHITECTURE_FLAGS))
 
     def epochs(self, lengths: Sequence[int]) -> int:
         return self.args.num_train_epochs
@@ -78,28 +135,36 @@ class SectorRecipe(Recipe[SectorArguments]):
         return len(example["sentence_mask"])
 
     def parameter_groups(self, model: SectorModel) -> list[ParameterGroup]:
-        rates = {"sentence_encoder": self.args.table_learning_rate}
+        args, is_transformer = self.args, model.config.sentence_encoder == "transformer"
+        rates = {"sentence_encoder": args.encoder_learning_rate if is_transformer else args.table_learning_rate}
         return [
-            (list(module.parameters()), rates.get(name, self.args.learning_rate))
-            for name, module in model.named_children()
+            (list(module.parameters()), rates.get(name, args.learning_rate)) for name, module in model.named_children()
         ]
 
     def score(self, model: SectorModel, split: Split, map_documents: MapDocuments, *, brief: bool) -> dict[str, Any]:
-        return score_sector(
-            model,
-            split,
-            headings=not (brief and model.config.labels),
-            batch_size=self.args.per_device_eval_batch_size,
-            map_documents=map_documents,
-        )
+        options: dict[str, Any] = {"batch_size": self.args.per_device_eval_batch_size, "map_documents": map_documents}
+        scores = score_sector(model, split, headings=not (brief and model.config.labels), **options)
+        if not brief and model.config.boundary_output:
+            flat = score_sector(model, split.without_line_breaks(), headings=False, **options)
+            scores["pk_without_line_breaks"] = flat["pk"]
+        if isinstance(cache := getattr(model.sentence_encoder, "cached_pool", None), VectorCache):
+            cache.save()
+        return scores
+
+    def calibrate(self, model: SectorModel, validation: Split, map_documents: MapDocuments) -> None:
+        if model.config.segmentation_method in LEARNED_METHODS and self.args.boundary_threshold is None:
+            model.config.boundary_threshold = fit_boundary_threshold(model, validation)
 
     def quality(self, scores: dict[str, float]) -> float:
         # A tiny validation split may have no heading word that training had.
-        return scores.get("map", scores.get("heading_map", -scores["pk"]))
+        naming = next((scores[name] for name in ("map", "heading_map", "heading_accuracy") if name in scores), None)
+        if naming is None or self.args.preset != "paper":
+            return (naming or 0.0) - scores["pk"]
+        return naming
 
     def base_model(self) -> str | None:
-        uses_word_vectors = self.args.sentence_encoder in (None, "emb")
-        return self.args.model_name_or_path or ((self.args.encoder or MINILM) if uses_word_vectors else None)
+        is_pretrained = self.args.sentence_encoder in ("emb", "transformer")
+        return self.args.model_name_or_path or ((self.args.encoder or MINILM) if is_pretrained else None)
 
 
 def main(argv: Sequence[str] | None = None) -> None:

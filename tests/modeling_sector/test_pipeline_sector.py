@@ -1,8 +1,10 @@
+from functools import cache
 from itertools import combinations, pairwise
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from transformers import AutoTokenizer
 
 from modeling_common import SentenceSpan, split_sentences
 from modeling_sector import SectorPipeline
@@ -12,6 +14,7 @@ from tests.support import corpora
 from tests.support.results import assert_covers, texts
 
 TEXT = "".join(row["text"] for row in corpora.articles(3, seed=4))
+load_tokenizer = cache(AutoTokenizer.from_pretrained)
 
 
 @pytest.fixture(scope="module")
@@ -19,9 +22,15 @@ def sections(sector_model):
     return SectorPipeline(sector_model, device="cpu")
 
 
+@pytest.fixture(scope="module")
+def learned(improved_sector_model):
+    return SectorPipeline(improved_sector_model, device="cpu")
+
+
+@settings(max_examples=100)
 @given(texts, st.sampled_from(SEGMENTATION_METHODS), st.sampled_from(BEMD_FORMS), st.sampled_from([None, 1, 30]))
-def test_every_method_covers_any_text_within_the_maximum(sections, text, method, form, max_chars):
-    result = sections(text, method=method, bemd_form=form, max_chars=max_chars)
+def test_every_method_covers_any_text_within_the_maximum(learned, text, method, form, max_chars):
+    result = learned(text, method=method, bemd_form=form, max_chars=max_chars)
     assert_covers(text, result)
     assert all(len(section["text"]) <= (max_chars or len(text)) for section in result)
 
@@ -54,6 +63,44 @@ def test_limits_hold_and_cut_no_sentence(sections):
     assert len(sections("Wave. Moon.", min_chars=500)) == 1
 
 
+@given(texts, st.sampled_from(["bert", "roberta"]), st.integers(8, 40))
+def test_the_maximum_in_tokens_holds_for_any_text(sections, encoders, text, family, max_tokens):
+    result = sections(text, max_tokens=max_tokens, tokenizer=encoders[family])
+    assert_covers(text, result)
+    tokenizer = load_tokenizer(encoders[family])
+    assert all(len(tokenizer.encode(part["text"].encode(errors="replace").decode())) <= max_tokens for part in result)
+
+
+def test_the_maximum_in_tokens_cuts_only_a_sentence_that_exceeds_it(sections):
+    result = sections(TEXT, max_tokens=20)  # a sentence has six tokens, and the tokenizer adds two
+    assert {section["start"] for section in result} <= {span.start for span in split_sentences(TEXT)}
+    assert max(section["text"].count(".") for section in result) == 3
+    assert [section["text"] for section in sections("Wave tide reef salt sail", max_tokens=5)] == [
+        "Wave tide reef",
+        "salt sail",
+    ]
+
+
+def test_a_markdown_heading_stays_with_its_text(learned):
+    text = "\n\n".join(f"## Part {number}\n\n{part}" for number, part in enumerate(TEXT.splitlines()))
+    for options in ({"max_chars": 150}, {"method": "learned", "boundary_threshold": 0.01, "merge_sections": False}):
+        result = learned(text, **options)
+        assert len(result) > 5
+        assert not any(section["text"].splitlines()[-1].startswith("#") for section in result)
+
+
+def test_a_sections_embedding_and_explanation_come_from_its_sentences(learned, improved_sector_model):
+    output = improved_sector_model(**improved_sector_model.processor(TEXT))
+    embeddings = (output.forward_embeddings + output.backward_embeddings)[0] / 2
+    result, first = learned(TEXT, max_chars=400, return_embeddings=True, explain=True), 0
+    for section in result:
+        after = first + len(section["sentences"])
+        assert section["embedding"] == pytest.approx(embeddings[first:after].mean(0).tolist(), abs=1e-5)
+        first = after
+    scores = [sentence["boundary_score"] for section in result for sentence in section["sentences"]]
+    assert scores == pytest.approx([0, *output.boundary_logits[0, 1:].sigmoid().tolist()], abs=1e-5)
+
+
 @settings(max_examples=300)
 @given(
     st.lists(st.tuples(st.integers(1, 9), st.integers(-3, 3)), min_size=1, max_size=8),
@@ -81,6 +128,9 @@ def test_size_limits_find_the_optimum(sentences, min_chars, max_chars):
         ({"method": "c99"}, "nl, max, emd, bemd"),
         ({"min_chars": 9, "max_chars": 5}, "must not exceed"),
         ({"max_chars": 0}, "at least 1"),
+        ({"max_tokens": 2}, "2 special tokens"),
+        ({"method": "learned"}, "needs a boundary output"),
+        ({"boundary_threshold": 1}, "boundary_threshold"),
     ],
 )
 def test_wrong_options_are_errors(sections, options, message):

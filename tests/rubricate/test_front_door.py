@@ -12,7 +12,11 @@ from tests.support.training import TRAINERS, train
 @pytest.mark.parametrize("kind", TRAINERS)
 def test_evaluate_gives_the_trainers_test_scores(flags, corpus_files, tmp_path, capsys, kind):
     expected = train(kind, flags, tmp_path)["test"]
-    main(["evaluate", str(tmp_path), "--dataset", corpus_files[kind]])
+    command = ["evaluate", str(tmp_path), "--dataset", corpus_files[kind]]
+    if kind == "sector":
+        main([*command, "--without-line-breaks"])
+        assert json.loads(capsys.readouterr().out)["pk"] == pytest.approx(expected.pop("pk_without_line_breaks"))
+    main(command)
     # Loading may move the last bit of a float.
     expected = {name: pytest.approx(value) if isinstance(value, float) else value for name, value in expected.items()}
     assert json.loads(capsys.readouterr().out) == {"split": "test", "documents": 5, **expected}
@@ -65,8 +69,10 @@ def test_pipeline_explains_a_wrong_task_or_model(intent_model):
         rubricate.pipeline("summarization", model=intent_model)
     with pytest.raises(ValueError, match='model for "sequential-sentence-classification"'):
         rubricate.pipeline("topic-segmentation", model=intent_model)
-    with pytest.raises(ValueError, match="Pass model="):
-        rubricate.pipeline("topic-segmentation")
+    with pytest.raises(ValueError, match="Pass a task"):
+        rubricate.pipeline()
+    with pytest.raises(FileNotFoundError, match="none of the ready models: abstracts, diseases, general"):
+        rubricate.pipeline(model="disease")
     with pytest.raises(TypeError, match="got int"):
         rubricate.pipeline(model=3)
 

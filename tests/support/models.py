@@ -12,6 +12,7 @@ from train_scripts.build_sector import build_sector_model, choose_heading_words
 
 FAMILIES = ("bert", "roberta", "modernbert")
 WINDOW = 64
+LEARNED_BOUNDARIES = {"boundary_output": True, "boundary_cues": True, "segmentation_method": "joint"}
 
 
 def _word_piece_tokenizer():
@@ -64,10 +65,10 @@ def intent_model(encoder, **options):
     return model.eval()
 
 
-def sector_model(sentence_encoder, encoder=None, labels=corpora.TOPICS, with_headings=True):
+def sector_model(sentence_encoder, encoder=None, labels=corpora.TOPICS, with_headings=True, **options):
     torch.manual_seed(0)
     rows = corpora.articles(10)
-    options = {"encoder": encoder} if sentence_encoder == "emb" else {"sentence_size": 12}
+    options |= {"encoder": encoder} if encoder else {"sentence_size": 12}
     heading_words = choose_heading_words(rows) if with_headings else []
     model, _ = build_sector_model(
         rows, labels, heading_words, sentence_encoder=sentence_encoder, lstm_size=16, embedding_size=20, **options

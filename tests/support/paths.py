@@ -7,6 +7,7 @@ PACKAGES = (
     "modeling_common",
     "modeling_intent",
     "modeling_sector",
+    "ready_models",
     "dataset_scripts",
     "metric_scripts",
     "train_scripts",

@@ -19,14 +19,7 @@ BOTH = pytest.mark.parametrize("kind", TRAINERS)
 
 def test_intent_recovers_planted_roles_and_topics(encoders, tmp_path):
     corpus = corpora.write_jsonl(tmp_path / "planted.jsonl", corpora.abstracts(300))
-    options = [
-        "--num_topics",
-        3,
-        "--topic_warmup_steps",
-        200,
-        "--learning_rate",
-        5e-3,
-    ]
+    options = ["--preset", "paper", "--num_topics", 3, "--topic_warmup_steps", 200, "--learning_rate", 5e-3]
     base = {"intent": ["--dataset", corpus, "--encoder", encoders["modernbert"], "--num_train_epochs", 8]}
     scores = train("intent", base, tmp_path / "model", *options)["test"]
     assert scores["micro_f1"] > 0.9
@@ -44,6 +37,7 @@ def test_sector_recovers_planted_boundaries(encoders, tmp_path, sentence_encoder
     topics = {name: corpora.WORDS[index::7] for index, name in enumerate("abcdefg")}
     rows = [corpora.as_wikisection(row, topics) for row in corpora.articles(60, topic_words=topics)]
     base = {"sector": ["--dataset", corpora.write_jsonl(tmp_path / "planted.json", rows), "--lstm_size", 32]}
+    base["sector"] += ["--preset", "paper"]
     options = ["--sentence_encoder", sentence_encoder, *(["--encoder", encoders["bert"]] * (sentence_encoder == "emb"))]
     train("sector", base, tmp_path / "model", *options, "--num_train_epochs", 3, "--per_device_train_batch_size", 1)
     sections = rubricate.pipeline("topic-segmentation", model=tmp_path / "model")
@@ -59,6 +53,24 @@ def test_sector_recovers_planted_boundaries(encoders, tmp_path, sentence_encoder
             assert [(part["start"], part["label"]) for part in found] == within_two_sentences
 
 
+@pytest.mark.parametrize("freeze", [True, False])
+def test_the_default_sector_learns_boundaries_without_line_breaks(flags, encoders, tmp_path, freeze):
+    options = ["--freeze_encoder", freeze, "--num_train_epochs", 8, "--lstm_size", 32]
+    scores = train("sector", flags, tmp_path, *options)["test"]
+    assert scores["pk"] < 0.05 and scores["pk_without_line_breaks"] < 0.1 and scores["sentence_accuracy"] > 0.9
+    name = "embeddings.word_embeddings.weight"
+    assert torch.equal(weights(tmp_path)[f"sentence_encoder.encoder.{name}"], weights(encoders["bert"])[name]) == freeze
+
+
+def test_intent_starts_from_another_intent_models_layers(flags, tmp_path):
+    rates = ["--learning_rate", 0, "--head_learning_rate", 0, "--num_train_epochs", 1]
+    train("intent", flags, tmp_path / "old", "--num_train_epochs", 1)
+    train("intent", flags, tmp_path / "new", "--encoder", tmp_path / "old", "--num_topics", 2, *rates)
+    old, new = weights(tmp_path / "old"), weights(tmp_path / "new")
+    assert all(torch.equal(new[name], old[name]) for name in old if name.startswith(("encoder", "context", "class")))
+    assert len(new["topic_model.topic_embeddings"]) == 2
+
+
 def test_sector_trains_on_a_markdown_folders_headings_alone(tmp_path):
     (tmp_path / "notes").mkdir()
     for row in corpora.articles(20):
@@ -69,7 +81,7 @@ def test_sector_trains_on_a_markdown_folders_headings_alone(tmp_path):
     }
     scores = train("sector", base, tmp_path / "model", "--lstm_size", 32, "--num_train_epochs", 6)["test"]
     assert "f1" not in scores and scores["heading_map"] > 0.9
-    assert rubricate.pipeline(model=tmp_path / "model")("Moon star comet orbit. Planet rocket.")[0]["label"] == "space"
+    assert rubricate.pipeline(model=tmp_path / "model")("Moon star comet orbit. Planet rocket.")[0]["label"] == "Space"
 
 
 @pytest.mark.parametrize(("kind", "corpus"), [("intent", "csabstract"), ("sector", "wiki_disease")])
@@ -171,7 +183,7 @@ def test_transformers_trainer_can_train_it(encoders, tmp_path, kind):
         ("intent", ["--fp16", "--bf16"], "one of --fp16 and --bf16"),
         ("intent", ["--encoder", "/no/such/encoder"], "Cannot load the encoder /no/such/encoder"),
         ("intent", ["--freeze_layers", 3], "the encoder has 2"),
-        ("intent", ["--model_name_or_path", "old"], "--encoder, --num_topics cannot change the architecture"),
+        ("intent", ["--model_name_or_path", "old"], "--encoder, --num_topics, .* cannot change the architecture"),
         ("intent", ["--dataset", "nothing"], "none of the named corpora"),
         ("intent", ["--report_to", "paper"], "unknown or not installed"),
         ("sector", ["--sentence_encoder", "bow"], "which bow does not use"),

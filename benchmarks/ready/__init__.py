@@ -1,0 +1,1 @@
+"""Rebuild and measure the models that ship with the package."""

@@ -1,0 +1,43 @@
+"""How each ready model is trained. All else is the trainers' defaults."""
+
+from pathlib import Path
+
+from dataset_scripts import export_corpus
+from train_scripts.build_sector import MINILM
+
+from ..store import Scores, Store
+from .abstracts_corpus import joined_corpus
+
+# The corpus that each was trained on, and the public one that can take its place.
+CORPORA = {
+    "abstracts": ("pmc_rct", "pubmed20k"),
+    "diseases": ("wiki_disease", "wikisection_en_disease"),
+    "general": ("wiki_general", "wikisection_en_city"),
+}
+_FLAGS = {
+    "abstracts": ("--encoder", MINILM, "--freeze_layers", "2", "--num_topics", "20", "--num_train_epochs", "3"),
+    "diseases": ("--lstm_size", "128", "--heading_vocab_size", "500"),
+    "general": (
+        "--sentence_encoder",
+        "emb",
+        "--lstm_size",
+        "128",
+        "--heading_vocab_size",
+        "500",
+        "--single_section_share",
+        "1",
+    ),
+}
+_SEED = 42
+
+
+def train(store: Store, name: str, corpus: str) -> tuple[Path, Scores]:
+    """The model's folder in fp32, and its results.json. The test split is left to the shipped files."""
+    run = f"ready-{name}" if corpus == CORPORA[name][0] else f"ready-{name}-{corpus}"
+    flags = [*_FLAGS[name], "--do_predict", "false"]
+    if name != "abstracts":
+        return store.train("sector", run, corpus, [*flags, *store.vector_cache_flags], preset="best")
+    joined = store.runs_dir / f"{run}-corpus"
+    if not joined.exists():
+        export_corpus(joined_corpus([store.splits(corpus), store.splits("csabstruct")], _SEED), joined, name)
+    return store.train("intent", run, str(joined), flags, preset="best")

@@ -1,0 +1,83 @@
+"""Measure and cut text in a tokenizer's tokens, for `max_tokens`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from transformers import AutoTokenizer, PreTrainedTokenizerBase
+
+from modeling_common.sentence_spans import SentenceSpan, cut_span
+
+# The number of tokens in each text.
+TokenCounter = Callable[[Sequence[str]], list[int]]
+
+
+def token_counter(tokenizer: Any) -> TokenCounter:
+    """Counts as the tokenizer does by default, so with the special tokens that it adds."""
+    if isinstance(tokenizer, str):
+        tokenizer = _load_tokenizer(tokenizer)
+    if not hasattr(tokenizer, "encode"):
+        raise TypeError(
+            f"max_tokens needs tokenizer=, a Hub id or anything with an encode method; got {type(tokenizer).__name__}."
+        )
+    if isinstance(getattr(tokenizer, "truncation", None), dict):
+        raise ValueError("This tokenizer truncates, so it cannot count. Call its no_truncation() first.")
+
+    def count(texts: Sequence[str]) -> list[int]:
+        # Tokenizers refuse lone surrogates.
+        texts = [text.encode(errors="replace").decode() for text in texts]
+        if isinstance(tokenizer, PreTrainedTokenizerBase) and texts:
+            return [len(ids) for ids in tokenizer(texts, return_attention_mask=False, verbose=False)["input_ids"]]
+        # tiktoken would refuse a text that spells one of its special tokens.
+        return [len(getattr(tokenizer, "encode_ordinary", tokenizer.encode)(text)) for text in texts]
+
+    return count
+
+
+@lru_cache(maxsize=4)
+def _load_tokenizer(name: str) -> Any:
+    return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+
+
+def cut_to_tokens(text: str, spans: Sequence[SentenceSpan], count: TokenCounter, max_tokens: int) -> list[SentenceSpan]:
+    """Cut each span that alone has too many tokens, between words where it has any."""
+    sizes = count([text[span.start : span.end] for span in spans])
+    return [
+        part
+        for span, size in zip(spans, sizes, strict=True)
+        for part in (_cut(text, span, count, max_tokens) if size > max_tokens else [span])
+    ]
+
+
+def _cut(text: str, span: SentenceSpan, count: TokenCounter, max_tokens: int) -> Iterator[SentenceSpan]:
+    def fits(part: SentenceSpan) -> bool:
+        return count([text[part.start : part.end]])[0] <= max_tokens
+
+    while not fits(span):
+        # Bisect for the most characters whose first part fits.
+        low, high, best = 1, span.end - span.start - 1, None
+        while low <= high:
+            middle = (low + high) // 2
+            if fits(part := next(cut_span(text, span, middle))):
+                low, best = middle + 1, part
+            else:
+                high = middle - 1
+        if best is None:
+            raise ValueError(f"max_tokens={max_tokens} leaves no room for the one character {text[span.start]!r}.")
+        yield best
+        rest = text[best.end : span.end].lstrip()
+        if not rest:
+            return
+        span = span._replace(start=span.end - len(rest), opens_paragraph=False)
+    yield span
+
+
+def token_offsets(text: str, spans: Sequence[SentenceSpan], count: TokenCounter) -> list[tuple[int, int]]:
+    """(start, end) for each span, such that a run of spans has about its last end less its first start in tokens."""
+    alone = count([text[span.start : span.end] for span in spans])
+    with_gap = count([text[before.end : span.end] for before, span in zip([spans[0], *spans], spans, strict=False)])
+    offsets, end, special_tokens = [], 0, count([""])[0]
+    for own, added in zip(alone, with_gap, strict=True):
+        end += max(added - special_tokens, 0)
+        offsets.append((end - own, end))
+    return offsets

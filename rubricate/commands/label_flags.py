@@ -1,0 +1,57 @@
+"""The flags of `rubricate roles` and `rubricate sections`."""
+
+import argparse
+from typing import Any
+
+from ..pipelines import DEFAULT_MODELS, ROLES_TASK, SECTIONS_TASK
+from ..readers.records import INPUT_FORMATS, MAX_RECORD_CHARS
+from ..writers import OUTPUT_FORMATS
+from .label import label_files
+from .shared import MODEL_HELP, SECTOR_METHODS, whole_number
+
+
+def add_commands(commands: Any) -> None:
+    roles = commands.add_parser("roles", help="label each sentence of each abstract with its role")
+    _add_common_flags(roles, ROLES_TASK)
+
+    sections = commands.add_parser("sections", help="split each document into sections, and name their topics")
+    _add_common_flags(sections, SECTIONS_TASK)
+    sizes = sections.add_argument_group("sections")
+    sizes.add_argument("--min-chars", "--min_chars", type=whole_number(0), metavar="N", help="where the text allows it")
+    sizes.add_argument("--max-chars", "--max_chars", type=whole_number(1), metavar="N", help="always holds")
+    sizes.add_argument("--max-tokens", "--max_tokens", type=whole_number(1), metavar="N", help="always holds")
+    sizes.add_argument("--tokenizer", help="the Hub id or folder that counts tokens; by default the model's own")
+    sizes.add_argument("--method", choices=SECTOR_METHODS, help="in place of the model's own")
+    sizes.add_argument("--boundary-threshold", type=float, metavar="P", help="from 0 to 1; lower gives more sections")
+    sizes.add_argument(
+        "--embeddings", dest="return_embeddings", action="store_true", help="add each section's topic embedding (jsonl)"
+    )
+
+
+def _add_common_flags(parser: argparse.ArgumentParser, task: str) -> None:
+    parser.set_defaults(run=label_files, task=task)
+    reading = parser.add_argument_group("input")
+    reading.add_argument("files", nargs="*", metavar="FILE", help="files or folders; - or none reads standard input")
+    reading.add_argument("--input-format", choices=INPUT_FORMATS, help="by default the content decides")
+    reading.add_argument("--text-column", metavar="NAME", help="the column, key or tag that holds the text")
+    reading.add_argument("--id-column", metavar="NAME", help="the one that holds the id")
+    reading.add_argument(
+        "--max-record-chars", type=whole_number(1), default=MAX_RECORD_CHARS, metavar="N", help="default: %(default)s"
+    )
+
+    writing = parser.add_argument_group("output")
+    writing.add_argument("--output", "-o", metavar="PATH", help="by default standard output")
+    writing.add_argument("--format", choices=OUTPUT_FORMATS, help="by default as PATH ends, or else text")
+    writing.add_argument("--wide", action="store_true", help="one row a record and one column a label")
+    writing.add_argument(
+        "--only", action="append", default=[], metavar="LABEL", help="keep these; repeat it, or use commas"
+    )
+    writing.add_argument("--explain", action="store_true", help="add what the report's figures show (jsonl)")
+    writing.add_argument("--resume", action="store_true", help="go on with a stopped run for the same PATH")
+    writing.add_argument("--quiet", "-q", action="store_true", help="show no progress")
+
+    model = parser.add_argument_group("model")
+    model.add_argument("--model", default=DEFAULT_MODELS[task], help=f"{MODEL_HELP} (default: %(default)s)")
+    model.add_argument("--fast", action="store_true", help="run the encoder in lower precision, where that is faster")
+    model.add_argument("--device", help="such as cpu or cuda:0; by default a GPU if there is one")
+    model.add_argument("--batch-size", "--batch_size", type=whole_number(1), metavar="N", help="by default, by length")

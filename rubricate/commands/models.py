@@ -1,0 +1,63 @@
+"""`rubricate topics` and `rubricate path`."""
+
+import argparse
+import json
+from typing import Any
+
+from ready_models import READY_MODELS, ready_model
+
+from ..pipelines import DEFAULT_MODELS, ROLES_TASK, load_model
+from ..report.word_clouds import word_clouds
+from ..writers.destination import check_destination, open_destination
+from ..writers.terminal import printable
+from .shared import MODEL_HELP, format_of, hide_library_progress_bars, whole_number
+
+_DEFAULT_WORDS = {"text": 10, "json": 10, "html": 30}
+
+
+def add_commands(commands: Any) -> None:
+    topics = commands.add_parser("topics", help="show the top words of each intent and each topic")
+    topics.set_defaults(run=_show_topics)
+    topics.add_argument(
+        "model", nargs="?", default=DEFAULT_MODELS[ROLES_TASK], help=f"{MODEL_HELP} (default: %(default)s)"
+    )
+    topics.add_argument("--words", type=whole_number(1), metavar="N", help="by default 10, and 30 in a word cloud")
+    topics.add_argument("--format", choices=list(_DEFAULT_WORDS), help="by default as PATH ends, or else text")
+    topics.add_argument("--output", "-o", metavar="PATH", help="by default standard output")
+
+    path = commands.add_parser("path", help="print a ready model's folder, and fetch what it needs")
+    path.set_defaults(run=_show_path)
+    path.add_argument("name", choices=READY_MODELS)
+
+
+def _show_topics(args: argparse.Namespace) -> None:
+    output_format = args.format or format_of(args.output) or "text"
+    if output_format not in _DEFAULT_WORDS:
+        raise ValueError(f"Top words are written as {', '.join(_DEFAULT_WORDS)}, and not as {output_format}.")
+    check_destination(args.output)
+    hide_library_progress_bars()
+    model = load_model(args.model)
+    if model.config.task != ROLES_TASK:
+        labels = ", ".join(model.config.labels or model.processor.heading_words[:20])
+        raise ValueError(
+            f"Only INTENT has a topic model, and {args.model} is a SECTOR model. Its labels are: {labels}."
+        )
+    words = model.top_words(args.words or _DEFAULT_WORDS[output_format], probabilities=True)
+    with open_destination(args.output) as output:
+        if output_format == "html":
+            output.write(word_clouds(words))
+        else:
+            output.write(json.dumps(words, indent=2) + "\n" if output_format == "json" else _as_text(words))
+
+
+def _as_text(words: dict[str, Any]) -> str:
+    lines = []
+    for title, lists in (("Intents", words["intents"]), ("\nTopics", dict(enumerate(words["topics"])))):
+        width = max(len(str(name)) for name in lists)
+        lines += [title, *(f"  {name!s:<{width}}  {', '.join(own)}" for name, own in lists.items())]
+    return printable("\n".join(lines)) + "\n"
+
+
+def _show_path(args: argparse.Namespace) -> None:
+    hide_library_progress_bars()
+    print(ready_model(args.name))

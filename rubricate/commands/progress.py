@@ -1,0 +1,63 @@
+"""Progress and the closing summary, on standard error."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+from tqdm import tqdm
+
+from ..writers import Labelled
+from ..writers.terminal import printable
+
+_SHORT_RUN_SECONDS = 2
+# A log file gets a line now and then, where a terminal redraws one.
+_SECONDS_BETWEEN_LOG_LINES = 10
+_ERRORS_SHOWN = 10
+
+
+class Progress:
+    def __init__(self, key: str, quiet: bool) -> None:
+        self.key = key
+        self.labelled = self.without_text = self.broken = 0
+        self._errors: list[str] = []
+        self._bar = tqdm(
+            unit=" records",
+            disable=quiet,
+            leave=False,
+            delay=_SHORT_RUN_SECONDS,
+            mininterval=0.5 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOG_LINES,
+            miniters=1,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.close()
+
+    def advance(self, records: int) -> None:
+        self._bar.update(records)
+
+    def skip(self, records: int) -> None:
+        """Those that a stopped run had done, which do not count towards the rate."""
+        self._bar.n += records
+        self._bar.last_print_n = self._bar.n
+
+    def tally(self, results: Iterable[Labelled]) -> Iterator[Labelled]:
+        for result in results:
+            if "error" in result:
+                self.broken += 1
+                self._errors += [result["error"]] * (self.broken <= _ERRORS_SHOWN)
+            elif result[self.key]:
+                self.labelled += 1
+            else:
+                self.without_text += 1
+            yield result
+
+    def summary(self) -> str:
+        total = self.labelled + self.without_text + self.broken
+        lines = [f"rubricate: {printable(error)}" for error in self._errors]
+        if self.broken > _ERRORS_SHOWN:
+            lines.append(f"rubricate: the output has {self.broken - _ERRORS_SHOWN} more errors.")
+        counts = f"{self.labelled} labelled, {self.without_text} without text, {self.broken} broken"
+        return "\n".join([*lines, f"{total} record{'s' * (total != 1)}: {counts}."])

@@ -1,0 +1,45 @@
+"""What several commands need."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import PurePath
+
+MODEL_HELP = "a ready model's name, a folder or a Hub id"
+SECTOR_METHODS = ("nl", "max", "emd", "bemd", "learned", "joint")
+
+_SUFFIX_FORMATS = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".csv": "csv",
+    ".md": "markdown",
+    ".html": "html",
+    ".htm": "html",
+}
+# Text under such a name would only mislead.
+_UNWRITTEN_SUFFIXES = (".xlsx", ".xls", ".tsv", ".gz", ".pdf", ".docx", ".ris", ".xml", ".parquet")
+
+
+def whole_number(minimum: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or int(text) < minimum:
+            raise argparse.ArgumentTypeError(f"expected a whole number of at least {minimum}; got {text!r}")
+        return int(text)
+
+    return parse
+
+
+def format_of(output: str | None) -> str | None:
+    """The format that an output file's name asks for."""
+    suffix = PurePath(output or "").suffix.lower()
+    if suffix in _UNWRITTEN_SUFFIXES:
+        raise ValueError(
+            f"Cannot write a {suffix} file. End the name in {', '.join(_SUFFIX_FORMATS)} or .txt, or pass --format."
+        )
+    return _SUFFIX_FORMATS.get(suffix)
+
+
+def hide_library_progress_bars() -> None:
+    import transformers
+
+    transformers.logging.disable_progress_bar()

@@ -1,0 +1,90 @@
+"""An encoder with int8 weights, run by ONNX Runtime. The converted file is kept in the cache."""
+
+import hashlib
+import logging
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+import torch
+from torch import nn
+
+from ready_models.cache import cache_root
+
+_INPUTS = ("input_ids", "attention_mask")
+# Part of the cached file's name. Raise it when the conversion changes.
+_CONVERSION_VERSION = 1
+
+
+class Int8Encoder(nn.Module):
+    """Stands in for `encoder` at prediction time, and keeps it, so that the model can still be saved."""
+
+    def __init__(self, encoder: Any) -> None:
+        super().__init__()
+        self.original = encoder
+        path = cache_root() / "int8" / f"{_encoder_hash(encoder)}.onnx"
+        if not path.exists():
+            _convert(encoder, path)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
+        # Spinning threads would take the cores from torch, which runs between the passes.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self.session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+    def state_dict(self, *args: Any, **kwargs: Any) -> Any:
+        return self.original.state_dict(*args, **kwargs)
+
+    def get_input_embeddings(self) -> Any:
+        return self.original.get_input_embeddings()
+
+    def forward(self, **inputs: torch.Tensor) -> tuple[torch.Tensor]:
+        return (torch.from_numpy(self.session.run(None, {name: inputs[name].numpy() for name in _INPUTS})[0]),)
+
+
+class _HiddenStates(nn.Module):
+    def __init__(self, encoder: Any) -> None:
+        super().__init__()
+        self.encoder = encoder
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        return self.encoder(input_ids=input_ids, attention_mask=attention_mask)[0]
+
+
+def _convert(encoder: Any, path: Path) -> None:
+    from onnxruntime.quantization import QuantType, quantize_dynamic
+
+    # With padding, so that the trace keeps the mask.
+    example = (torch.ones(2, 8, dtype=torch.long), torch.ones(2, 8, dtype=torch.long).tril(6))
+    axes = {name: {0: "batch", 1: "tokens"} for name in (*_INPUTS, "hidden")}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    silenced = logging.root.manager.disable
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        logging.disable(logging.WARNING)
+        exported, quantized = Path(scratch, "fp32.onnx"), Path(scratch, "int8.onnx")
+        try:
+            torch.onnx.export(
+                _HiddenStates(encoder).eval(),
+                example,
+                exported,
+                input_names=list(_INPUTS),
+                output_names=["hidden"],
+                dynamic_axes=axes,
+                dynamo=False,
+            )
+            # Without VNNI instructions, products of full-range weights overflow their 16-bit sums.
+            quantize_dynamic(
+                exported, quantized, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
+            )
+        finally:
+            logging.disable(silenced)
+        quantized.replace(path)
+
+
+def _encoder_hash(encoder: Any) -> str:
+    digest = hashlib.sha256(f"{_CONVERSION_VERSION} {onnxruntime.__version__} {encoder.config}".encode())
+    for weight in encoder.parameters():
+        digest.update(weight.detach().float().contiguous().numpy().data)
+    return digest.hexdigest()[:16]

@@ -1,0 +1,41 @@
+"""Text, for reading on a terminal."""
+
+import re
+from collections.abc import Iterable
+from typing import TextIO
+
+from .layout import DOUBT_BELOW, Labelled, Layout
+
+_COLOURS = ("34", "35", "36", "32", "33", "90", "94", "95", "96", "92", "93")
+_BOLD, _RED = "1", "31"
+# An escape sequence in a user's text would be a command to the terminal.
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL_CHARACTER.sub("\ufffd", text.replace("\r\n", "\n").replace("\f", "\n"))
+
+
+def write_text(output: TextIO, records: Iterable[Labelled], layout: Layout) -> None:
+    colours = {label: _COLOURS[index % len(_COLOURS)] for index, label in enumerate(layout.labels)}
+    width = max(map(len, layout.shown_labels))
+
+    def styled(text: str, style: str) -> str:
+        return f"\x1b[{style}m{printable(text)}\x1b[0m" if layout.colour else printable(text)
+
+    for number, record in enumerate(records):
+        lines = [""] * bool(number) + [styled(f"[{record['id']}] {record['title']}".rstrip(), _BOLD)]
+        if "error" in record:
+            lines.append(styled(f"error: {record['error']}", _RED))
+        elif not record[layout.key]:
+            lines.append("(no text)")
+        for span in layout.spans(record):
+            label, score = span["label"], f"{span['score']:.2f}{'?' if span['score'] < DOUBT_BELOW else ' '}"
+            if layout.key == "sentences":
+                lines.append(
+                    f"{styled(label.ljust(width), colours[label])} {score} {printable(' '.join(span['text'].split()))}"
+                )
+            else:
+                heading = f"== {label} ({score.strip()}, characters {span['start']}-{span['end']})"
+                lines += ["", styled(heading, colours[label]), printable(span["text"])]
+        output.write("\n".join(lines) + "\n")

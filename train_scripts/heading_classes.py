@@ -1,0 +1,39 @@
+"""Turn the commonest top-level headings into topic classes, for a corpus that has no labels."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from dataset_scripts.schema import HEADING_SEPARATOR
+from modeling_common.words import split_words
+
+from .vocabulary import most_frequent
+
+
+def top_heading(heading: str) -> str:
+    return heading.split(HEADING_SEPARATOR)[0]
+
+
+@lru_cache(maxsize=1 << 14)
+def heading_key(heading: str) -> str:
+    """The top-level heading, without its letter case and punctuation."""
+    return " ".join(split_words(top_heading(heading)))
+
+
+def choose_heading_classes(rows: Sequence[dict[str, Any]], count: int) -> list[str]:
+    """The headings that most articles have, at least two, each in its commonest spelling."""
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        for key, heading in {heading_key(part["heading"]): part["heading"] for part in row["sections"]}.items():
+            spellings[key][top_heading(heading).strip()] += 1
+    # A heading such as "1987" says nothing about another article.
+    counts = Counter({key: own.total() for key, own in spellings.items() if key.strip("0 ")})
+    return [most_frequent(spellings[key], 1)[0] for key in most_frequent(counts, count, min_count=2)]
+
+
+def heading_class(heading: str, classes: Sequence[str]) -> int | None:
+    """The longest class within the heading, so that "Military career" teaches "Career"."""
+    padded = f" {heading_key(heading)} "
+    matches = [(-len(key), id_) for id_, key in enumerate(map(heading_key, classes)) if f" {key} " in padded]
+    return min(matches)[1] if matches else None
