@@ -25,10 +25,13 @@ def semantic_chunker(store: Store, threshold: float | None = None) -> Any:
     return SemanticChunker(embedding_model=Model2VecEmbeddings(str(folder)), **options)
 
 
-def chonkie_segmenter(chunker: Any) -> Callable[[SplitDocument], list[int]]:
+def chonkie_segmenter(chunker: Any, given_sentences: bool = False) -> Callable[[SplitDocument], list[int]]:
+    """Given sentences may lack full stops, so chonkie gets them a line each."""
+
     def segment(document: SplitDocument) -> list[int]:
         starts = [span.start for span in document.spans]
-        boundaries = {bisect_left(starts, chunk.start_index) for chunk in chunker.chunk(document.text)}
+        text = "\n".join(document.sentences) if given_sentences else document.text
+        boundaries = {bisect_left(starts, chunk.start_index) for chunk in chunker.chunk(text)}
         return sorted(boundaries - {0, len(starts)})
 
     return segment

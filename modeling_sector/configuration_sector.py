@@ -25,6 +25,7 @@ class SectorConfig(PortableConfig):
         pooling: `transformer` takes the `mean` of a sentence's token states, or the first one's, `cls`.
         max_sentence_tokens: That encoder's window.
         opening_ids, closing_ids: Its special tokens, before and after a sentence.
+        word_weight_smoothing: The a of `emb`'s word weights a / (a + p(w)). Higher lets common words count more.
         vocab_size: The rows of the sentence encoder's table: words, Bloom bits or word pieces.
         sentence_size: The width of a sentence vector.
         lstm_size: The cells of each direction's LSTM.
@@ -37,6 +38,8 @@ class SectorConfig(PortableConfig):
         bemd_form: `lagged` as in the authors' code, or `symmetric` as in their paper.
         boundary_output: Add an output that says whether each sentence opens a section.
         boundary_threshold: The probability from which `learned` and `joint` count that as a gain.
+        unbroken_threshold: The same for a text of one paragraph. There a boundary's probability spreads over
+            several sentences, so a lower one suits. `None` is `boundary_threshold`.
         boundary_cues: Also give the LSTMs each sentence's length, first words and likeness to its neighbours.
         hidden_breaks_share: The share of training documents whose paragraph breaks are hidden.
         labels_are_headings: The topic classes are common headings, which neighbouring sections may share.
@@ -53,6 +56,7 @@ class SectorConfig(PortableConfig):
     max_sentence_tokens: int = 512
     opening_ids: Sequence[int] = ()
     closing_ids: Sequence[int] = ()
+    word_weight_smoothing: float = 1e-4
     vocab_size: int = 4096
     sentence_size: int = 256
     lstm_size: int = 256
@@ -64,6 +68,7 @@ class SectorConfig(PortableConfig):
     bemd_form: str = "lagged"
     boundary_output: bool = False
     boundary_threshold: float = 0.35
+    unbroken_threshold: float | None = None
     boundary_cues: bool = False
     hidden_breaks_share: float = 0.0
     labels_are_headings: bool = False
@@ -76,6 +81,9 @@ class SectorConfig(PortableConfig):
         super().__post_init__(**kwargs)
         check_choice("pooling", self.pooling, POOLINGS)
         check_probability("boundary_threshold", self.boundary_threshold)
+        if self.unbroken_threshold is not None:
+            check_probability("unbroken_threshold", self.unbroken_threshold)
+        check_probability("word_weight_smoothing", self.word_weight_smoothing)
         check_choice("sentence_encoder", self.sentence_encoder, SENTENCE_ENCODERS)
         self.check_method(self.segmentation_method)
         check_choice("bemd_form", self.bemd_form, BEMD_FORMS)

@@ -1,6 +1,7 @@
 """Boundaries from the learned boundary output. `gains[t]` is what opening a section at sentence t is worth."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -28,12 +29,12 @@ def joint_boundaries(gains: np.ndarray, probabilities: np.ndarray, may_repeat: b
     totals = scores[0]
     # For each sentence and label: the label before a boundary here, or -1 if its section goes on.
     origins = np.full(scores.shape, -1, dtype=np.int32)
-    for t in range(1, len(scores)):
-        best = int(totals.argmax())
-        origin = np.full(len(totals), best)
+    for t, gain in enumerate(gains[1:].tolist(), start=1):
+        origin: Any = (best := int(totals.argmax()))
         if not may_repeat:
+            origin = np.full(len(totals), best)
             origin[best] = np.where(np.arange(len(totals)) == best, -np.inf, totals).argmax()
-        opened = totals[origin] + gains[t]
+        opened = totals[origin] + gain
         origins[t] = np.where(opened > totals, origin, -1)
         totals = np.maximum(opened, totals) + scores[t]
     label, boundaries = int(totals.argmax()), []

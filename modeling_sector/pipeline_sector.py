@@ -152,7 +152,9 @@ class SectorPipeline(DocumentPipeline):
         if merge is None:
             merge = bool(config.labels) and not config.labels_are_headings
         if method in LEARNED_METHODS:
-            threshold = options.get("boundary_threshold") or config.boundary_threshold
+            is_unbroken = not any(span.opens_paragraph for span in spans[1:])
+            own_threshold = (is_unbroken and config.unbroken_threshold) or config.boundary_threshold
+            threshold = options.get("boundary_threshold") or own_threshold
             gains = gains_over_threshold(outputs["boundary_logits"].numpy(), threshold)
             is_joint = method == "joint"
             boundaries = joint_boundaries(gains, probabilities, not merge) if is_joint else threshold_boundaries(gains)

@@ -6,7 +6,6 @@ from torch import nn
 from .configuration_sector import SectorConfig
 from .transformer_sentences import TransformerSentences
 
-SIF_SMOOTHING = 1e-4
 # Larger sentence vectors saturate the LSTMs and drown the flags.
 INPUT_RMS = 0.2
 
@@ -35,6 +34,7 @@ class WeightedWordVectors(nn.Module):
 
     def __init__(self, config: SectorConfig) -> None:
         super().__init__()
+        self.smoothing = config.word_weight_smoothing
         self.register_buffer("table", torch.empty(config.vocab_size, config.sentence_size))
         self.register_buffer("word_weights", torch.empty(config.vocab_size))
         self.register_buffer("component", torch.empty(config.sentence_size))
@@ -57,7 +57,7 @@ class WeightedWordVectors(nn.Module):
         """Take p(w) and the component from the training sentences."""
         self.table.copy_(word_vectors)
         probabilities = ids.bincount(minlength=len(self.table)) / max(len(ids), 1)
-        self.word_weights.copy_(SIF_SMOOTHING / (SIF_SMOOTHING + probabilities))
+        self.word_weights.copy_(self.smoothing / (self.smoothing + probabilities))
         self.component.zero_()
         vectors = self(ids, lengths)
         self.component.copy_(torch.linalg.eigh((vectors.T @ vectors).double()).eigenvectors[:, -1])

@@ -1,27 +1,75 @@
-"""The Python examples in the docs run, on tiny models under the names that they use."""
+"""The examples in the docs run: on the ready models, and on tiny ones under the names that the docs use."""
 
+import gzip
 import re
+import shlex
+import shutil
 
 import pytest
 
+from rubricate.cli import main
 from tests.support import corpora
+from tests.support.exports import FORMATS
 from tests.support.paths import ROOT
+from tests.support.training import train
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("metric_scripts/*/README.md"))]
-EXAMPLES = {page: re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL) for page in PAGES}
+PAGES = [
+    page
+    for pattern in ("README.md", "docs/*.md", "metric_scripts/*/README.md", "ready_models/packed/*/README.md")
+    for page in sorted(ROOT.glob(pattern))
+]
+# The others need a corpus from the network, the Hub, or several GPUs.
+_RUNNABLE = re.compile(
+    r"^(rubricate (?:roles|sections|topics|path)\b.*|accelerate launch -m \S+ --dataset (?:labels|notes).*[^\\\n])$",
+    re.M,
+)
+
+
+def blocks(page, language):
+    return "\n".join(re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL))
 
 
 def page_id(page):
     return page.relative_to(ROOT).as_posix()
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if EXAMPLES[page]], ids=page_id)
-def test_examples_run(page, intent_model, sector_model, tmp_path, monkeypatch):
-    intent_model.save_pretrained(tmp_path / "roles-model")
-    sector_model.save_pretrained(tmp_path / "sections-model")
+@pytest.fixture
+def users_folder(ready, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     corpora.write_jsonl(tmp_path / "labels.jsonl", corpora.abstracts(10))
+    corpora.write_markdown(tmp_path / "notes", corpora.articles(10))
+    for name, content in {
+        "export.ris": FORMATS["ris"],
+        "export.csv": FORMATS["csv"],
+        "pubmed.xml.gz": gzip.compress(FORMATS["pubmed"]),
+    }.items():
+        (tmp_path / name).write_bytes(content)
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(EXAMPLES[page]), {})
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=page_id)
+def test_python_examples_run(page, intent_model, users_folder):
+    intent_model.save_pretrained("roles-model")
+    exec(blocks(page, "python"), {})
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if _RUNNABLE.search(blocks(page, "bash"))], ids=page_id)
+def test_commands_run(page, encoders, users_folder, tmp_path, capsys):
+    for line in _RUNNABLE.findall(blocks(page, "bash")):
+        words = shlex.split(line, comments=True)
+        if words[0] == "rubricate":
+            main(words[1:])
+            assert capsys.readouterr().out or (tmp_path / words[words.index("--output") + 1]).stat().st_size
+        else:
+            kind = words[3].rpartition("_")[2]
+            # SECTOR's default encoder is a Hub model, and the tests are offline.
+            options = ["--num_train_epochs", 1, *(["--encoder", encoders["bert"]] * (kind == "sector"))]
+            assert train(kind, {kind: words[4:]}, words[-1], *options)["test"]
+
+
+def test_the_readme_shows_real_output(users_folder, capsys):
+    main(["roles", "examples/abstract.txt"])
+    assert capsys.readouterr().out == blocks(ROOT / "README.md", "text")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=page_id)

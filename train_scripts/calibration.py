@@ -14,7 +14,7 @@ from .splits import MapDocuments, Split, accepted_labels
 _BINS = 10
 # A few validation sentences, all right or all wrong, would otherwise drive it to an extreme.
 _TEMPERATURES = [2 ** (step / 20) for step in range(-20, 41)]
-_THRESHOLDS = [0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7]
+_THRESHOLDS = [0.08, 0.1, 0.12, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7]
 
 
 def fit_temperature(model: IntentModel, validation: Split, map_documents: MapDocuments) -> float:
@@ -34,15 +34,15 @@ def fit_temperature(model: IntentModel, validation: Split, map_documents: MapDoc
 
 
 def fit_boundary_threshold(model: SectorModel, validation: Split) -> float:
-    """The threshold with the best Pk; also without line breaks, if the model was trained for that."""
+    """The threshold with the best Pk. Of equally good ones, the nearest to the model's own."""
     pipeline = SectorPipeline(model, device=model.device)
-    errors = dict.fromkeys(_THRESHOLDS, 0.0)
-    for split in (validation, validation.without_line_breaks())[: 2 if model.config.hidden_breaks_share else 1]:
-        outputs = list(pipeline.run_model(pipeline.preprocess(article.document) for article in split.articles))
-        for threshold in errors:
-            predicted = [pipeline.postprocess(own, boundary_threshold=threshold, num_headings=0) for own in outputs]
-            errors[threshold] += score_sections(split, predicted)["pk"]
-    return min(errors, key=lambda threshold: (errors[threshold], abs(threshold - model.config.boundary_threshold)))
+    outputs = list(pipeline.run_model(pipeline.preprocess(article.document) for article in validation.articles))
+
+    def error(threshold: float) -> tuple[float, float]:
+        predicted = [pipeline.postprocess(own, boundary_threshold=threshold, num_headings=0) for own in outputs]
+        return score_sections(validation, predicted)["pk"], abs(threshold - model.config.boundary_threshold)
+
+    return min(_THRESHOLDS, key=error)
 
 
 def calibration_error(scores: Sequence[float], is_right: Sequence[bool]) -> float:

@@ -30,16 +30,27 @@ from .vector_cache import VectorCache
 
 _ARCHITECTURE_FLAGS = (
     *("sentence_encoder", "encoder", "pooling", "lstm_size", "embedding_size", "dropout", "input_dropout"),
-    *("boundary_output", "boundary_cues"),
+    *("word_weight_smoothing", "boundary_output", "boundary_cues"),
 )
-_ADJUSTABLE_FLAGS = ("segmentation_method", "bemd_form", "boundary_threshold", "hidden_breaks_share")
-# The first is for a new model only.
-_PRESETS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
-    "paper": ({"sentence_encoder": "emb"}, {"heading_classes": 0, "single_section_share": 0.0}),
-    "best": (
-        {"sentence_encoder": "transformer", "boundary_output": True, "boundary_cues": True, "hidden_breaks_share": 0.4},
-        {"heading_classes": 100, "single_section_share": 0.5},
-    ),
+_ADJUSTABLE_FLAGS = (
+    "segmentation_method",
+    "bemd_form",
+    "boundary_threshold",
+    "unbroken_threshold",
+    "hidden_breaks_share",
+)
+# For a new model only.
+_ARCHITECTURES: dict[str, dict[str, Any]] = {
+    "paper": {"sentence_encoder": "emb"},
+    "best": {
+        **{"sentence_encoder": "transformer", "word_weight_smoothing": 0.01, "lstm_size": 128, "input_dropout": 0.4},
+        **{"boundary_output": True, "boundary_cues": True, "hidden_breaks_share": 0.4},
+    },
+}
+_TRAINING: dict[str, dict[str, Any]] = {
+    "paper": {"heading_classes": 0, "single_section_share": 0.0, "weight_decay": 0.0, "max_grad_norm": 1.0},
+    # Clipping would give a batch of lone sections as much weight as one of whole articles.
+    "best": {"heading_classes": 100, "single_section_share": 0.25, "weight_decay": 0.1, "max_grad_norm": 0.0},
 }
 
 
@@ -48,23 +59,25 @@ class SectorArguments(RunArguments):
     sentence_encoder: str | None = flag(None, "By default transformer; in the paper, emb.", choices=SENTENCE_ENCODERS)
     encoder: str | None = flag(None, f"The model that transformer runs, or whose table emb uses. By default {MINILM}.")
     pooling: str | None = flag(None, "How transformer reads a sentence. By default mean.", choices=POOLINGS)
+    word_weight_smoothing: float | None = flag(None, "In emb's weights. By default 0.01; in the paper, 0.0001.")
     freeze_encoder: bool = flag(True, "Encode each sentence once. `false` fine-tunes transformer, which wants a GPU.")
     vector_cache_dir: str | None = flag(None, "Keep a frozen encoder's vectors here, for resumed and later runs.")
     outputs: str = flag("both", "`both` trains those that the corpus has.", choices=["both", "topics", "headings"])
     heading_vocab_size: int = flag(HEADING_WORDS, "The most words in the heading output.")
     heading_classes: int | None = flag(None, "Without labels, so many headings are the classes. By default 100.")
-    lstm_size: int | None = flag(None, "Cells in each direction. By default 256.")
+    lstm_size: int | None = flag(None, "Cells in each direction. By default 128; in the paper, 256.")
     embedding_size: int | None = flag(None, "The topic embedding's width. By default 128.")
     dropout: float | None = flag(None, "On the LSTMs' outputs. By default 0.5.")
-    input_dropout: float | None = flag(None, "On the sentence vectors. By default 0.2.")
+    input_dropout: float | None = flag(None, "On the sentence vectors. By default 0.4; with --preset paper, 0.2.")
     boundary_output: bool | None = flag(None, "Learn where sections open. Not in the paper.")
     boundary_cues: bool | None = flag(None, "Read lengths, first words and cohesion too. Not in the paper.")
     hidden_breaks_share: float | None = flag(None, "Hide line breaks from this share of documents. By default 0.4.")
-    single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.5.")
+    single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.25.")
     segmentation_method: str | None = flag(
-        None, "By default joint for topic labels, else learned; in the paper, bemd.", choices=SEGMENTATION_METHODS
+        None, "By default joint, or learned without classes; in the paper, bemd.", choices=SEGMENTATION_METHODS
     )
     boundary_threshold: float | None = flag(None, "By default, the best on validation data.")
+    unbroken_threshold: float | None = flag(None, "The same for a text of one paragraph.")
     bemd_form: str | None = flag(None, "By default lagged.", choices=BEMD_FORMS)
 
     num_train_epochs: int = flag(10, "Passes over the training documents.")
@@ -74,17 +87,19 @@ class SectorArguments(RunArguments):
     encoder_learning_rate: float = flag(2e-5, "The peak rate of a transformer that is not frozen.")
     lr_scheduler_type: str = flag("linear", "How the rate falls; exponential is 0.85 an epoch.", choices=SCHEDULES)
     warmup_ratio: float = flag(0.0, "The share of the steps over which the rate rises.")
-    weight_decay: float = flag(0.0, "AdamW's weight decay.")
+    weight_decay: float = flag(None, "AdamW's weight decay. By default 0.1; in the paper, 0.")
+    max_grad_norm: float = flag(
+        None, "Clip the gradient to this norm. By default 0, which is off; with --preset paper, 1."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.refuse_with_trained_model(*_ARCHITECTURE_FLAGS)
-        architecture, supervision = _PRESETS[self.preset]
-        self.fill_in(supervision if self.model_name_or_path else architecture | supervision)
+        self.fill_in(_TRAINING[self.preset] | ({} if self.model_name_or_path else _ARCHITECTURES[self.preset]))
         self.check_at_least(1, "heading_vocab_size", "lstm_size", "embedding_size")
         self.check_at_least(0, "table_learning_rate", "encoder_learning_rate", "heading_classes")
         self.check_at_least(0, "single_section_share")
-        self.check_share("dropout", "input_dropout", "hidden_breaks_share", "boundary_threshold")
+        self.check_share("dropout", "input_dropout", "hidden_breaks_share", "boundary_threshold", "unbroken_threshold")
         if self.encoder and self.sentence_encoder in ("bow", "bloom"):
             raise TrainingError(f"--encoder supplies word vectors, which {self.sentence_encoder} does not use.")
         if self.encoder in SENTENCE_ENCODERS:
@@ -125,7 +140,7 @@ class SectorRecipe(Recipe[SectorArguments]):
             trained = load_trained(args.model_name_or_path, SectorModel)
             return relabel_sector_model(trained, rows, labels, heading_words, **options)
         if args.boundary_output:
-            options.setdefault("segmentation_method", "joint" if labels and train.labels else "learned")
+            options.setdefault("segmentation_method", "joint" if labels else "learned")
         return build_sector_model(rows, labels, heading_words, **options, **args.given(_ARCHITECTURE_FLAGS))
 
     def epochs(self, lengths: Sequence[int]) -> int:
@@ -152,8 +167,13 @@ class SectorRecipe(Recipe[SectorArguments]):
         return scores
 
     def calibrate(self, model: SectorModel, validation: Split, map_documents: MapDocuments) -> None:
-        if model.config.segmentation_method in LEARNED_METHODS and self.args.boundary_threshold is None:
-            model.config.boundary_threshold = fit_boundary_threshold(model, validation)
+        config = model.config
+        if config.segmentation_method not in LEARNED_METHODS:
+            return
+        if self.args.boundary_threshold is None:
+            config.boundary_threshold = fit_boundary_threshold(model, validation)
+        if self.args.unbroken_threshold is None and config.hidden_breaks_share:
+            config.unbroken_threshold = fit_boundary_threshold(model, validation.without_line_breaks())
 
     def quality(self, scores: dict[str, float]) -> float:
         # A tiny validation split may have no heading word that training had.

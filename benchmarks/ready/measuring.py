@@ -59,17 +59,14 @@ def measure_general(store: Store) -> Scores:
         _CHONKIE_THRESHOLDS,
         key=lambda value: score_segmenter(sample, chonkie_segmenter(semantic_chunker(store, value)))["pk"],
     )
-    segmenters = {"chonkie": chonkie_segmenter(semantic_chunker(store, threshold)), "no boundaries": no_boundaries}
-    tests = {"wiki_general": splits["test"], **{corpus: store.splits(corpus)["test"] for corpus in CROSS_DATASET}}
-    scores["peers"] = {
-        corpus: {
-            "general": scores["test"]
-            if corpus == "wiki_general"
-            else score_sector(pipeline.model, test, headings=False),
-            **{name: score_segmenter(test, segmenter) for name, segmenter in segmenters.items()},
+    chunker, scores["peers"] = semantic_chunker(store, threshold), {}
+    for corpus in ("wiki_general", *CROSS_DATASET):
+        test, is_other = store.splits(corpus)["test"], corpus in CROSS_DATASET
+        scores["peers"][corpus] = {
+            "general": score_sector(pipeline.model, test, headings=False) if is_other else scores["test"],
+            "chonkie": score_segmenter(test, chonkie_segmenter(chunker, given_sentences=is_other)),
+            "no boundaries": score_segmenter(test, no_boundaries),
         }
-        for corpus, test in tests.items()
-    }
     return {**scores, "chonkie_threshold": threshold}
 
 

@@ -16,16 +16,20 @@ CORPORA = {
 }
 _FLAGS = {
     "abstracts": ("--encoder", MINILM, "--freeze_layers", "2", "--num_topics", "20", "--num_train_epochs", "3"),
-    "diseases": ("--lstm_size", "128", "--heading_vocab_size", "500"),
-    "general": (
-        "--sentence_encoder",
-        "emb",
-        "--lstm_size",
-        "128",
+    "diseases": (
         "--heading_vocab_size",
         "500",
-        "--single_section_share",
-        "1",
+        "--learning_rate",
+        "0.007",
+        "--weight_decay",
+        "0.2",
+        "--num_train_epochs",
+        "12",
+    ),
+    "general": (
+        *("--sentence_encoder", "emb", "--heading_vocab_size", "500", "--num_train_epochs", "7"),
+        # On validation data, these also keep lone sections whole, which the trainer's own choice does not weigh.
+        *("--single_section_share", "0.4", "--boundary_threshold", "0.42", "--unbroken_threshold", "0.14"),
     ),
 }
 _SEED = 42

@@ -81,6 +81,14 @@ def test_the_maximum_in_tokens_cuts_only_a_sentence_that_exceeds_it(sections):
     ]
 
 
+def test_a_text_of_one_paragraph_has_its_own_threshold(learned, monkeypatch):
+    options, flat = {"method": "learned", "merge_sections": False}, TEXT.replace("\n", " ")
+    monkeypatch.setattr(learned.model.config, "boundary_threshold", 0.99)
+    monkeypatch.setattr(learned.model.config, "unbroken_threshold", 0.01)
+    assert len(learned(TEXT, **options)) == len(learned(flat, boundary_threshold=0.99, **options)) == 1
+    assert len(learned(flat, **options)) > 5
+
+
 def test_a_markdown_heading_stays_with_its_text(learned):
     text = "\n\n".join(f"## Part {number}\n\n{part}" for number, part in enumerate(TEXT.splitlines()))
     for options in ({"max_chars": 150}, {"method": "learned", "boundary_threshold": 0.01, "merge_sections": False}):

@@ -66,6 +66,13 @@ def as_wikisection(row, topics=TOPICS):
     return {"id": row["id"], "title": row["title"], "text": row["text"], "annotations": annotations}
 
 
+def write_markdown(folder, rows):
+    folder.mkdir()
+    for row in rows:
+        parts = (f"## {part['heading']}\n\n{row['text'][part['start'] : part['end']]}" for part in row["sections"])
+        (folder / f"{row['id']}.md").write_text("\n".join(parts))
+
+
 def write_jsonl(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
     return path

@@ -72,10 +72,7 @@ def test_intent_starts_from_another_intent_models_layers(flags, tmp_path):
 
 
 def test_sector_trains_on_a_markdown_folders_headings_alone(tmp_path):
-    (tmp_path / "notes").mkdir()
-    for row in corpora.articles(20):
-        parts = (f"## {part['heading']}\n\n{row['text'][part['start'] : part['end']]}" for part in row["sections"])
-        (tmp_path / "notes" / f"{row['id']}.md").write_text("\n".join(parts))
+    corpora.write_markdown(tmp_path / "notes", corpora.articles(20))
     base = {
         "sector": ["--dataset", tmp_path / "notes", "--sentence_encoder", "bow", "--per_device_train_batch_size", 2]
     }

@@ -1,0 +1,78 @@
+"""The speed page's tables."""
+
+from ..page import NOT_RUN, cell, table, write_blocks
+from ..store import Scores, Store
+from .fast_accuracy import ABSTRACT_CORPORA
+from .scaling import DOCUMENT_CHARS, RECORDS
+
+_LIBRARY_ABSTRACTS = 25_000_000
+# What is measured, against what, and where the ratio's two terms are kept.
+_RATIOS = (
+    ("`abstracts`, time", "its bare encoder on sorted, ready-made batches", "abstracts", "default", "bare"),
+    ("`abstracts` with `fast`, speed", "its default fp32 mode", "abstracts", "default", "fast"),
+    ("an INTENT training step, time", "the same encoder with a linear head", "training", "intent", "linear"),
+    ("`general`, speed", "chonkie's `SemanticChunker`", "general", "chonkie", "general"),
+    ("`general`, speed", "nltk's TextTiling", "general", "text tiling", "general"),
+    ("`diseases`, time", "sentence-transformers on the same sentences", "diseases", "default", "sentence-transformers"),
+    ("`diseases` with `fast`, time", "the same", "diseases", "fast", "sentence-transformers"),
+    ("`rubricate roles` from a cold start, time", "importing torch and BERT's classes", "start", "roles", "imports"),
+)
+
+
+def _ratio(scores: Scores | None, above: str, below: str) -> str:
+    if scores is None:
+        return NOT_RUN
+    seconds = scores["seconds" if above in scores["seconds"] else "sample seconds"]
+    return f"{seconds[above] / seconds[below]:.3g}x"
+
+
+def _growth(scores: Scores | None, name: str, measure: str) -> str:
+    if scores is None:
+        return NOT_RUN
+    short, long = (scores[name][size].get(measure) for size in ("short", "long"))
+    unit = " MB" if measure == "megabytes" else " s"
+    return f"{long / short:.3g}x, to {long:.0f}{unit}" if long else "–"
+
+
+def _estimate(scores: Scores | None) -> str:
+    rows = []
+    for name, mode in (("default", "fp32"), ("fast", "`fast`")) if scores else ():
+        rate = scores["documents"] / scores["seconds"][name] / scores["threads"]  # type: ignore[index]
+        rows.append([mode, f"{rate:.1f}", f"{round(_LIBRARY_ABSTRACTS / rate / 3600, -1):,.0f}"])
+    return table(["`abstracts`", "Abstracts a second and core, measured", "Core-hours for 25 million, estimated"], rows)
+
+
+def _accuracy(store: Store) -> str:
+    measures = [
+        *((f"`abstracts`, `{corpus}`, micro-F1", "abstracts", corpus, "micro_f1") for corpus in ABSTRACT_CORPORA),
+        ("`diseases`, Pk", "diseases", "test", "pk"),
+        ("`diseases`, sentence accuracy", "diseases", "test", "sentence_accuracy"),
+    ]
+    fast, rows = store.get("speed-accuracy"), []
+    for title, model, corpus, key in measures:
+        exact = store.get(f"ready-{model}")
+        change = fast and exact and {key: fast[corpus][key] - exact[corpus][key]}
+        rows.append([title, cell(change, key, digits=2)])
+    return table(["Score", f"Points that {fast['precision'] if fast else '`fast`'} adds"], rows)
+
+
+def write_tables(store: Store) -> None:
+    ratios = [[ours, theirs, _ratio(store.get(f"speed-{name}"), *terms)] for ours, theirs, name, *terms in _RATIOS]
+    inputs = [
+        *(
+            (f"`{name}`, one document of {chars:,} characters", "length", name)
+            for name, chars in DOCUMENT_CHARS.items()
+        ),
+        *((f"`rubricate {name}`, a file of {RECORDS:,} records", "records", name) for name in ("sections", "roles")),
+    ]
+    growth = [
+        [title, *(_growth(store.get(f"speed-{kept}"), name, measure) for measure in ("seconds", "megabytes"))]
+        for title, kept, name in inputs
+    ]
+    blocks = {
+        "ratios": table(["Measured", "Against", "Ratio"], ratios),
+        "growth": table(["Against a tenth of the input", "Time", "Peak memory"], growth),
+        "fast accuracy": _accuracy(store),
+        "estimate": _estimate(store.get("speed-abstracts")),
+    }
+    write_blocks(store.page, blocks)

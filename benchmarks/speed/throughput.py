@@ -1,0 +1,131 @@
+"""The ready models against their bare encoders and against other tools, from raw strings to finished results."""
+
+from typing import Any
+
+import torch
+
+import rubricate
+from modeling_common import split_sentences
+from modeling_common.batching import batch_by_length, pad_and_stack
+from modeling_common.documents import as_document
+from train_scripts.build_sector import MINILM
+
+from ..peers import semantic_chunker
+from ..sector_baselines import text_tiling
+from ..store import Scores, Store
+from .timing import in_parts, time_in_turns
+
+_WARM_UP = "Falls are common. We followed 90 residents.\nFalls halved. " * 20
+# TextTiling and a transformer are slow, so they get every nth article.
+_TEXT_TILING_STEP, _DISEASE_STEP = 5, 4
+_TRAINING_BATCH, _TRAINING_STEPS = 4, 6
+
+
+def abstract_texts(store: Store) -> list[str]:
+    return [" ".join(row["sentences"]) for row in store.splits("pmc_rct")["test"].rows]
+
+
+def article_texts(store: Store, corpus: str) -> list[str]:
+    return [row["text"] for row in store.splits(corpus)["test"].rows]
+
+
+def _warm_pipeline(name: str, fast: bool = False) -> Any:
+    pipeline = rubricate.pipeline(model=name, device="cpu", fast=fast)
+    pipeline(_WARM_UP)
+    return pipeline
+
+
+def _plain_windows(processor: Any, texts: list[str]) -> list[list[int]]:
+    """The least that an encoder can read: no separator between sentences, and no overlap between windows."""
+    options = {"max_length": processor.max_length, "truncation": True, "return_overflowing_tokens": True}
+    return type(processor.tokenizer).from_pretrained(MINILM)(texts, **options)["input_ids"]
+
+
+def _as_batch(windows: list[list[int]]) -> dict[str, torch.Tensor]:
+    mask = pad_and_stack([[1] * len(window) for window in windows], 0)
+    return {"input_ids": pad_and_stack(windows, 0), "attention_mask": mask}
+
+
+def measure_abstracts(store: Store, repeats: int) -> Scores:
+    texts, default, fast = abstract_texts(store), _warm_pipeline("abstracts"), _warm_pipeline("abstracts", fast=True)
+    windows = _plain_windows(default.model.processor, texts)
+    sorted_batches = batch_by_length(list(map(len, windows)), default.batch_budget)
+    batches = [_as_batch([windows[index] for index in batch]) for batch in sorted_batches]
+
+    @torch.inference_mode()
+    def bare(_: int) -> None:
+        for batch in batches:
+            default.model.encoder(**batch)
+
+    jobs = {"bare": bare, "default": lambda _: default(texts), "fast": lambda _: fast(texts)}
+    return {"seconds": time_in_turns(jobs, [texts], repeats), "documents": len(texts), "precision": fast.precision}
+
+
+def measure_training_step(store: Store, repeats: int) -> Scores:
+    """Forward, backward and AdamW, with no layer frozen. The linear head labels each token."""
+    model, plain = (rubricate.pipeline(model="abstracts", device="cpu").model for _ in range(2))
+    encoder, head = plain.encoder, torch.nn.Linear(plain.encoder.config.hidden_size, len(plain.config.labels))
+    parts = in_parts(store.splits("pmc_rct")["test"].rows, _TRAINING_BATCH)[:_TRAINING_STEPS]
+    ours = [model.processor.collate([model.processor.encode(row, row["labels"]) for row in part]) for part in parts]
+    texts = ([" ".join(row["sentences"]) for row in part] for part in parts)
+    theirs = [_as_batch(_plain_windows(model.processor, own)) for own in texts]
+
+    def linear_loss(index: int) -> torch.Tensor:
+        logits = head(encoder(**theirs[index])[0]).flatten(0, 1)
+        return torch.nn.functional.cross_entropy(logits, torch.zeros(len(logits), dtype=torch.long))
+
+    def stepper(module: torch.nn.Module, loss: Any) -> Any:
+        optimizer = torch.optim.AdamW(module.train().parameters(), lr=1e-6, fused=True)
+
+        def step(index: int) -> None:
+            loss(index).backward()
+            torch.nn.utils.clip_grad_norm_(module.parameters(), 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+
+        step(0)
+        return step
+
+    jobs = {
+        "linear": stepper(torch.nn.ModuleList([encoder, head]), linear_loss),
+        "intent": stepper(model, lambda index: model(**ours[index]).loss),
+    }
+    return {"seconds": time_in_turns(jobs, parts, repeats), "steps": len(parts)}
+
+
+def measure_general(store: Store, repeats: int) -> Scores:
+    """Each repeat has a pipeline of its own, so that none gains from having seen the texts."""
+    texts, chunker = article_texts(store, "wiki_general"), semantic_chunker(store)
+    chunker.chunk(_WARM_UP)
+    pipelines = [_warm_pipeline("general") for _ in range(repeats + 1)]
+    jobs = {"general": lambda _: pipelines.pop()(texts), "chonkie": lambda _: [chunker.chunk(text) for text in texts]}
+    some = texts[::_TEXT_TILING_STEP]
+    slow_jobs = {
+        "general": lambda _: pipelines.pop()(some),
+        "text tiling": lambda _: [text_tiling(as_document(text)) for text in some],
+    }
+    return {
+        "seconds": time_in_turns(jobs, [texts], repeats),
+        "characters": sum(map(len, texts)),
+        "sample seconds": time_in_turns(slow_jobs, [some], repeats=1),
+    }
+
+
+def measure_diseases(store: Store, repeats: int) -> Scores:
+    from sentence_transformers import SentenceTransformer
+
+    parts = in_parts(article_texts(store, "wiki_disease")[::_DISEASE_STEP], 32)
+    sentences = [[text[span.start : span.end] for text in part for span in split_sentences(text)] for part in parts]
+    default, fast = _warm_pipeline("diseases"), _warm_pipeline("diseases", fast=True)
+    encoder = SentenceTransformer(MINILM, device="cpu")
+    encoder.encode([_WARM_UP])
+    jobs = {
+        "sentence-transformers": lambda index: encoder.encode(sentences[index]),
+        "default": lambda index: default(parts[index]),
+        "fast": lambda index: fast(parts[index]),
+    }
+    return {
+        "seconds": time_in_turns(jobs, parts, repeats),
+        "sentences": sum(map(len, sentences)),
+        "precision": fast.precision,
+    }

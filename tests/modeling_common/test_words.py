@@ -1,0 +1,28 @@
+from functools import cache
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from transformers import AutoTokenizer
+
+from modeling_common import words
+from tests.support.results import texts
+
+load_tokenizer = cache(AutoTokenizer.from_pretrained)
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta"])
+@given(sentences=st.lists(texts, max_size=3))
+def test_remembering_words_changes_no_token(encoders, monkeypatch, family, sentences):
+    monkeypatch.setattr(words, "_MOST_KNOWN_WORDS", 20)
+    tokenizer = load_tokenizer(encoders[family])
+    cleaned = [" ".join(sentence.encode(errors="replace").decode().split()) for sentence in sentences]
+    expected = [tokenizer.encode(own, add_special_tokens=False, split_special_tokens=True) for own in cleaned]
+    assert words.tokenize(tokenizer, sentences) == expected
+
+
+def test_a_token_that_was_added_later_is_used(encoders):
+    tokenizer = AutoTokenizer.from_pretrained(encoders["bert"])
+    assert len(words.tokenize(tokenizer, ["wave tide"])[0]) == 2
+    tokenizer.add_tokens(["wave tide"])
+    assert words.tokenize(tokenizer, ["wave tide"]) == [[len(tokenizer) - 1]]
