@@ -66,9 +66,15 @@ _JOINT = Step(
 )
 _HIDDEN = Step("hidden", "`--hidden_breaks_share 0.4`", ("--hidden_breaks_share", "0.4"), _JOINT)
 _CUES = Step("cues", "`--boundary_cues true`", ("--boundary_cues", "true"), _HIDDEN)
+_REGULARISED = Step(
+    "regularised",
+    "more dropout, weight decay, no clipping",
+    ("--input_dropout", "0.4", "--weight_decay", "0.1", "--max_grad_norm", "0"),
+    _CUES,
+)
 SECTOR_STEPS = (
-    *(_SECTOR, _FROZEN, _LEARNED, _JOINT, _HIDDEN, _CUES),
-    Step("alone", "`--single_section_share 0.5`", ("--single_section_share", "0.5"), _CUES),
+    *(_SECTOR, _FROZEN, _LEARNED, _JOINT, _HIDDEN, _CUES, _REGULARISED),
+    Step("alone", "`--single_section_share 0.25`", ("--single_section_share", "0.25"), _REGULARISED),
 )
 
 

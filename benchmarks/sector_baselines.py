@@ -5,7 +5,6 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
-import torch
 from nltk.tokenize import TextTilingTokenizer
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from sklearn.linear_model import SGDClassifier
@@ -92,9 +91,8 @@ def score_sentence_classifier(splits: Mapping[str, Split]) -> Scores:
             ("nl", paragraph_boundaries([span.opens_paragraph for span in document.spans], probabilities)),
             ("max", label_change_boundaries(probabilities)),
         ):
-            parts = zip(
-                _sections(document, boundaries), torch.from_numpy(section_means(probabilities, boundaries)), strict=True
-            )
-            predicted[method].append([{**part, **rank_labels(mean, labels, {"top_k": None})} for part, mean in parts])
+            rankings = rank_labels(section_means(probabilities, boundaries), labels, {"top_k": None})
+            parts = zip(_sections(document, boundaries), rankings, strict=True)
+            predicted[method].append([part | ranking for part, ranking in parts])
     names = {label: label for label in labels}
     return {method: score_sections(splits["test"], own, topic_names=names) for method, own in predicted.items()}

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
+
+from datasets import List, Value
 
 from .builder import CorpusBuilder
 from .download import Source
@@ -13,7 +16,10 @@ from .schema import Record
 class CSAbstruct(CorpusBuilder):
     corpus_name = "csabstruct"
     kind = "abstracts"
-    description = "2,189 computer science abstracts. Its label `result` covers conclusions too."
+    description = (
+        "2,189 computer science abstracts. Its label `result` covers conclusions too. "
+        "`confidences` has its annotators' agreement on each label."
+    )
     citation = "Cohan et al. (2019), allenai/sequential_sentence_classification."
     terms = "Apache-2.0"
     labels = ("background", "objective", "method", "result", "other")
@@ -28,5 +34,10 @@ class CSAbstruct(CorpusBuilder):
         },
     )
 
+    def extra_features(self) -> dict[str, Any]:
+        return {"confidences": List(Value("float64"))}
+
     def read(self, path: Path) -> Iterable[Record]:
-        return read_json_abstracts(TextFile.read(path), self.labels)
+        file = TextFile.read(path)
+        for record, (_, row) in zip(read_json_abstracts(file, self.labels), file.json_objects(), strict=True):
+            yield {**record, "confidences": row.get("confs")}

@@ -43,8 +43,13 @@ _ADJUSTABLE_FLAGS = (
 _ARCHITECTURES: dict[str, dict[str, Any]] = {
     "paper": {"sentence_encoder": "emb"},
     "best": {
-        **{"sentence_encoder": "transformer", "word_weight_smoothing": 0.01, "lstm_size": 128, "input_dropout": 0.4},
-        **{"boundary_output": True, "boundary_cues": True, "hidden_breaks_share": 0.4},
+        "sentence_encoder": "transformer",
+        "word_weight_smoothing": 0.01,
+        "lstm_size": 128,
+        "input_dropout": 0.4,
+        "boundary_output": True,
+        "boundary_cues": True,
+        "hidden_breaks_share": 0.4,
     },
 }
 _TRAINING: dict[str, dict[str, Any]] = {

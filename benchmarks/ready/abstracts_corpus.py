@@ -46,8 +46,8 @@ _AFTER_NOTICES = (
 )
 
 
-def joined_corpus(corpora: list[Mapping[str, Split]], seed: int) -> DatasetDict:
-    """Only the training split gets inline headings and copyright lines."""
+def joined_corpus(corpora: list[Mapping[str, Split]], seed: int, least_confidence: float = 0.0) -> DatasetDict:
+    """Only the training split gets inline headings and copyright lines, and loses its labels of low confidence."""
     generator = random.Random(seed)
     features = corpus_features("abstracts", LABELS)
     features["accepted_labels"] = List(features["labels"])
@@ -56,7 +56,7 @@ def joined_corpus(corpora: list[Mapping[str, Split]], seed: int) -> DatasetDict:
         records = []
         for split in (corpus[name] for corpus in corpora):
             for row in split.rows:
-                sentences = _under_our_labels(row, split)
+                sentences = _under_our_labels(row, split, least_confidence if name == "train" else 0.0)
                 if name == "train" and generator.random() < _HEADED_SHARE:
                     sentences = with_headings(sentences, generator)
                 if name == "train" and generator.random() < _NOTICE_SHARE:
@@ -93,9 +93,15 @@ def copyright_notice(generator: random.Random) -> list[Sentence]:
     return [(text[span.start : span.end], ["other"]) for span in split_sentences(text)]
 
 
-def _under_our_labels(row: dict[str, Any], split: Split) -> list[Sentence]:
-    names = (split.labels[id_].lower() for id_ in row["labels"])
-    return [(text, _CSABSTRUCT_LABELS.get(name, [name])) for text, name in zip(row["sentences"], names, strict=True)]
+def _under_our_labels(row: dict[str, Any], split: Split, least_confidence: float = 0.0) -> list[Sentence]:
+    """A doubtful sentence accepts every label, so it teaches none."""
+    sentences = []
+    confidences = row.get("confidences") or [1.0] * len(row["labels"])
+    for text, id_, confidence in zip(row["sentences"], row["labels"], confidences, strict=True):
+        name = split.labels[id_].lower()
+        labels = _CSABSTRUCT_LABELS.get(name, [name])
+        sentences.append((text, labels if confidence >= least_confidence else list(dict.fromkeys(labels + LABELS))))
+    return sentences
 
 
 def _record(id_: str, sentences: list[Sentence]) -> dict[str, Any]:

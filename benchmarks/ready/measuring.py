@@ -46,11 +46,14 @@ def _with_and_without_breaks(model: Any, test: Split) -> Scores:
 
 
 def measure_diseases(store: Store) -> Scores:
-    return _with_and_without_breaks(rubricate.pipeline(model="diseases").model, store.splits("wiki_disease")["test"])
+    model: Any = rubricate.pipeline(model="diseases").model
+    store.cache_vectors(model)  # most sentences are the same in both forms
+    return _with_and_without_breaks(model, store.splits("wiki_disease")["test"])
 
 
 def measure_general(store: Store) -> Scores:
-    pipeline, splits = rubricate.pipeline(model="general"), store.splits("wiki_general")
+    pipeline: Any = rubricate.pipeline(model="general")
+    splits = store.splits("wiki_general")
     scores = _with_and_without_breaks(pipeline.model, splits["test"])
     scores["alone"] = score_lone_sections(pipeline, splits["train"], splits["test"])
 

@@ -32,6 +32,10 @@ _FLAGS = {
         *("--single_section_share", "0.4", "--boundary_threshold", "0.42", "--unbroken_threshold", "0.14"),
     ),
 }
+_LAST_EPOCH_FLAGS = (
+    *("--freeze_layers", "2", "--num_train_epochs", "1"),
+    *("--learning_rate", "5e-5", "--head_learning_rate", "3e-4"),
+)
 _SEED = 42
 
 
@@ -41,7 +45,17 @@ def train(store: Store, name: str, corpus: str) -> tuple[Path, Scores]:
     flags = [*_FLAGS[name], "--do_predict", "false"]
     if name != "abstracts":
         return store.train("sector", run, corpus, [*flags, *store.vector_cache_flags], preset="best")
-    joined = store.runs_dir / f"{run}-corpus"
-    if not joined.exists():
-        export_corpus(joined_corpus([store.splits(corpus), store.splits("csabstruct")], _SEED), joined, name)
-    return store.train("intent", run, str(joined), flags, preset="best")
+    first, results = _train_abstracts(store, run, corpus, flags, _SEED, least_confidence=0.0)
+    # Half of CSAbstruct's labels are disputed, so a last epoch has only the surer ones.
+    flags = ["--model_name_or_path", str(first), *_LAST_EPOCH_FLAGS, "--do_predict", "false"]
+    return _train_abstracts(store, f"{run}-sure", corpus, flags, _SEED + 1, least_confidence=0.55)[0], results
+
+
+def _train_abstracts(
+    store: Store, run: str, corpus: str, flags: list[str], seed: int, least_confidence: float
+) -> tuple[Path, Scores]:
+    folder = store.runs_dir / f"{run}-corpus"
+    if not folder.exists():
+        joined = joined_corpus([store.splits(corpus), store.splits("csabstruct")], seed, least_confidence)
+        export_corpus(joined, folder, "abstracts")
+    return store.train("intent", run, str(folder), flags, preset="best")

@@ -8,6 +8,7 @@ import rubricate
 from modeling_common import split_sentences
 from modeling_common.batching import batch_by_length, pad_and_stack
 from modeling_common.documents import as_document
+from rubricate.pipelines import load_model
 from train_scripts.build_sector import MINILM
 
 from ..peers import semantic_chunker
@@ -63,7 +64,7 @@ def measure_abstracts(store: Store, repeats: int) -> Scores:
 
 def measure_training_step(store: Store, repeats: int) -> Scores:
     """Forward, backward and AdamW, with no layer frozen. The linear head labels each token."""
-    model, plain = (rubricate.pipeline(model="abstracts", device="cpu").model for _ in range(2))
+    model, plain = (load_model("abstracts") for _ in range(2))
     encoder, head = plain.encoder, torch.nn.Linear(plain.encoder.config.hidden_size, len(plain.config.labels))
     parts = in_parts(store.splits("pmc_rct")["test"].rows, _TRAINING_BATCH)[:_TRAINING_STEPS]
     ours = [model.processor.collate([model.processor.encode(row, row["labels"]) for row in part]) for part in parts]

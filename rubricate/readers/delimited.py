@@ -56,7 +56,7 @@ def find_header(head: str, options: ReadOptions, delimiters: str = DELIMITERS, i
             return header
     if not is_table:
         return None
-    return next((header for header in headers if names_text(header.names, options)), (wide or headers or [None])[0])
+    return next(iter([*(header for header in headers if names_text(header.names, options)), *wide, *headers]), None)
 
 
 def _are_names(cells: list[str]) -> bool:

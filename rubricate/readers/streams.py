@@ -88,7 +88,8 @@ class TextStream:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number and its end. Of one that is too long, only enough is kept to show that."""
-        number, parts, size = 0, [], 0
+        parts: list[str] = []
+        number = size = 0
         for chunk in self.chunks:
             *ended, rest = chunk.split("\n")
             for line in ended:

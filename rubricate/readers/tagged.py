@@ -45,6 +45,9 @@ WEB_OF_SCIENCE = Dialect(
     "Web of Science", re.compile(r"([A-Z][A-Z0-9])(?: |$)"), "PT", "ER", ("UT", "DI"), ("TI",), (("AB",),)
 )
 
+# What a word processor or a web page makes of a tag's spaces and hyphen.
+_RETYPED = str.maketrans("\xa0–", " -")
+_TAG_CHARS = 6
 # Only where the record's own first line has such spacing, since a wrapped line may begin "CI - ".
 _LOOSE_RIS_TAG = re.compile(r"\s*([A-Z][A-Z0-9])\s*-(?:\s|$)")
 _LOOSE_RIS_EDGE = re.compile(r"\s*(?:(TY)\s*-\s*(?=[A-Za-z]+\s*$)|(ER)\s*-?\s*$)")
@@ -95,8 +98,9 @@ def _entries(text: TextStream, options: ReadOptions, dialect: Dialect) -> Iterat
         if line.isspace():
             continue
         pattern = entry.tag_pattern if entry else dialect.tag
-        match = pattern.match(line)
-        if match is None and dialect is RIS and (match := _LOOSE_RIS_EDGE.match(line)):
+        opening = line[:_TAG_CHARS].translate(_RETYPED) + line[_TAG_CHARS:]
+        match = pattern.match(opening)
+        if match is None and dialect is RIS and (match := _LOOSE_RIS_EDGE.match(opening)):
             pattern = _LOOSE_RIS_TAG
         tag = match and match.group(match.lastindex or 1)
         if entry and tag and (tag == dialect.closing or _opens_next(tag, entry, dialect)):

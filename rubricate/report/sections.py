@@ -11,7 +11,8 @@ from .page import colour_style, data_block, escape
 _MAPPED_LABELS = 10
 # In a longer document, a column of the figure stands for several sentences.
 _MOST_COLUMNS = 300
-_PREVIEW_CHARS = 90
+# More than a line holds, so that the style sheet ends it in an ellipsis.
+_PREVIEW_CHARS = 160
 
 
 def sections_body(record: Labelled, anchor: str, layout: Layout) -> str:

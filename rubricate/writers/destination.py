@@ -16,7 +16,7 @@ _ERRORS = "backslashreplace"
 
 def is_ordinary_file(path: str | os.PathLike[str] | None) -> bool:
     """As opposed to standard output, a pipe or a device. It need not exist yet."""
-    return path not in (None, "-") and (os.path.isfile(path) or not os.path.exists(path))  # type: ignore[arg-type]
+    return path not in (None, "-") and (os.path.isfile(path) or not os.path.exists(path))
 
 
 def goes_to_file(path: str | None) -> bool:
@@ -31,7 +31,7 @@ def check_destination(path: str | os.PathLike[str] | None) -> None:
     """Fail now, and not after hours of work."""
     if path in (None, "-"):
         return
-    target = Path(os.path.realpath(path))  # type: ignore[type-var]
+    target = Path(os.path.realpath(path))
     if target.is_dir():
         raise IsADirectoryError(f"Cannot write to {path}: it is a folder.")
     if not target.parent.is_dir():

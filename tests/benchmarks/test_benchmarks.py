@@ -3,8 +3,9 @@ import json
 import pytest
 import torch
 
-from benchmarks import intent, sector, sector_baselines
+from benchmarks import improvements, intent, sector, sector_baselines
 from benchmarks.precision import QuickBfloat16Products
+from benchmarks.speed import __main__ as speed
 from benchmarks.store import Store
 from modeling_common.documents import as_document
 from tests.support import corpora
@@ -62,12 +63,30 @@ def test_sector_command_scores_every_method_and_baseline(data_dir, tmp_path):
     assert not (tmp_path / "results_dir/sector-wiki_german-bloom.json").exists()
 
 
-def test_the_results_page_shows_the_kept_scores(tmp_path):
-    page = (ROOT / "docs/results.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize(("name", "benchmarks"), [("results", [intent, sector, improvements]), ("speed", [speed])])
+def test_each_page_shows_the_kept_scores(tmp_path, name, benchmarks):
+    page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
     (tmp_path / "page").write_text(page, encoding="utf-8")
-    for benchmark in (intent, sector):
+    for benchmark in benchmarks:
         benchmark.main(["--tables_only", f"--page={tmp_path / 'page'}"])
     assert (tmp_path / "page").read_text(encoding="utf-8") == page
+
+
+def test_an_ablation_row_that_only_decodes_trains_nothing_new(data_dir, encoders, tmp_path):
+    names = ["ablation-sector-boundaries", "ablation-sector-joint"]
+    command = [f"--data_dir={data_dir}", *places(tmp_path), "--only", *names]
+    improvements.main([*command, "--trainer_flags", "--encoder", encoders["bert"], "--lstm_size", "8"])
+    assert sorted(path.name for path in (tmp_path / "runs_dir").iterdir()) == [names[0], "vectors"]
+    kept = json.loads((tmp_path / "results_dir" / f"{names[1]}.json").read_text())
+    assert row_of(tmp_path, "| 4 | row 3 with `--segmentation_method joint`")[2] == f"{100 * kept['pk']:.1f}"
+
+
+def test_speed_command_writes_the_ratio_of_what_it_timed(ready, data_dir, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAYON_NUM_THREADS", "1")
+    speed.main([f"--data_dir={data_dir}", *places(tmp_path), "--repeats=1", "--only", "speed-training"])
+    seconds = json.loads((tmp_path / "results_dir/speed-training.json").read_text())["seconds"]
+    assert row_of(tmp_path, "| an INTENT training step")[2] == f"{seconds['intent'] / seconds['linear']:.3g}x"
+    assert row_of(tmp_path, "| `general`, speed")[2] == "not run"
 
 
 @pytest.mark.parametrize(

@@ -110,6 +110,12 @@ def test_ris_abstracts(tmp_path, lines, abstract):
     assert fields(read(tmp_path, f"TY  - JOUR\n{lines}\nER  -\n")) == [("1", "", abstract)]
 
 
+@pytest.mark.parametrize("name", ["ris", "medline"])
+@pytest.mark.parametrize("retyped", ["AB\xa0 -\xa0", "AB  – "])
+def test_a_tag_that_went_through_a_word_processor(tmp_path, name, retyped):
+    assert fields(read(tmp_path, TEXT_FORMATS[name].replace("AB  - ", retyped))) == REFERENCES
+
+
 def test_a_line_of_spaces_does_not_end_a_medline_abstract(tmp_path):
     content = "PMID- 7\nAB  - One.\n      \n      CONCLUSIONS: Two.\nFAU - Rao, A\n\nPMID- 8\nOAB - Three.\n"
     assert fields(read(tmp_path, content)) == [("7", "", "One. CONCLUSIONS: Two."), ("8", "", "Three.")]
