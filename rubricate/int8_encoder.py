@@ -1,5 +1,6 @@
 """An encoder with int8 weights, run by ONNX Runtime. The converted file is kept in the cache."""
 
+import copy
 import hashlib
 import logging
 import tempfile
@@ -13,7 +14,6 @@ from torch import nn
 
 from ready_models.cache import cache_root
 
-_INPUTS = ("input_ids", "attention_mask")
 # Part of the cached file's name. Raise it when the conversion changes.
 _CONVERSION_VERSION = 1
 
@@ -39,8 +39,14 @@ class Int8Encoder(nn.Module):
     def get_input_embeddings(self) -> Any:
         return self.original.get_input_embeddings()
 
-    def forward(self, **inputs: torch.Tensor) -> tuple[torch.Tensor]:
-        return (torch.from_numpy(self.session.run(None, {name: inputs[name].numpy() for name in _INPUTS})[0]),)
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> tuple[torch.Tensor]:
+        """Rows of one length run together, so that no time goes to padding, which must be on the right."""
+        hidden, lengths = torch.zeros(*input_ids.shape, self.original.config.hidden_size), attention_mask.sum(1)
+        for length in lengths.unique().tolist():
+            rows = lengths == length
+            (states,) = self.session.run(None, {"input_ids": input_ids[rows, :length].numpy()})
+            hidden[rows, :length] = torch.from_numpy(states)
+        return (hidden,)
 
 
 class _HiddenStates(nn.Module):
@@ -48,16 +54,17 @@ class _HiddenStates(nn.Module):
         super().__init__()
         self.encoder = encoder
 
-    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
-        return self.encoder(input_ids=input_ids, attention_mask=attention_mask)[0]
+    def forward(self, input_ids: torch.Tensor) -> torch.Tensor:
+        return self.encoder(input_ids=input_ids)[0]
 
 
 def _convert(encoder: Any, path: Path) -> None:
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
-    # With padding, so that the trace keeps the mask.
-    example = (torch.ones(2, 8, dtype=torch.long), torch.ones(2, 8, dtype=torch.long).tril(6))
-    axes = {name: {0: "batch", 1: "tokens"} for name in (*_INPUTS, "hidden")}
+    # torch's fused attention is exported as many slow steps.
+    plain = copy.deepcopy(encoder)
+    plain.set_attn_implementation("eager")
+    axes = {name: {0: "batch", 1: "tokens"} for name in ("input_ids", "hidden")}
     path.parent.mkdir(parents=True, exist_ok=True)
     silenced = logging.root.manager.disable
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch, warnings.catch_warnings():
@@ -66,10 +73,10 @@ def _convert(encoder: Any, path: Path) -> None:
         exported, quantized = Path(scratch, "fp32.onnx"), Path(scratch, "int8.onnx")
         try:
             torch.onnx.export(
-                _HiddenStates(encoder).eval(),
-                example,
+                _HiddenStates(plain).eval(),
+                (torch.ones(2, 8, dtype=torch.long),),
                 exported,
-                input_names=list(_INPUTS),
+                input_names=["input_ids"],
                 output_names=["hidden"],
                 dynamic_axes=axes,
                 dynamo=False,

@@ -75,4 +75,4 @@ def test_diseases_keeps_its_scores_on_a_sample(splits):
     scores = score_sector(
         rubricate.pipeline(model="diseases").model, Split(test.rows[::10], test.labels), headings=False
     )
-    assert (scores["pk"], scores["sentence_accuracy"]) == pytest.approx((0, 0), abs=0.005)
+    assert (scores["pk"], scores["sentence_accuracy"]) == pytest.approx((0.185, 0.683), abs=0.005)
