@@ -21,6 +21,8 @@ _PLAIN_IDS: dict[str, Any] = {
     "verbose": False,
 }
 _BERT_STEPS = ["BertNormalizer", "BertPreTokenizer"]
+# Bounds the memory that the words of a long document take.
+_SENTENCES_AT_ONCE = 2000
 # About 20 MB.
 _MOST_KNOWN_WORDS = 100_000
 _known_words: WeakKeyDictionary[Any, dict[str, tuple[int, ...]]] = WeakKeyDictionary()
@@ -46,10 +48,15 @@ def locate_words(text: str, start: int, end: int) -> Iterator[tuple[str, int, in
 
 def tokenize(tokenizer: PreTrainedTokenizerBase, sentences: Sequence[str]) -> list[list[int]]:
     """Token ids of each sentence, uncut. A `[SEP]` in the text stays text, and a wrap is a space."""
+    starts = range(0, len(sentences), _SENTENCES_AT_ONCE)
+    return [ids for start in starts for ids in _tokenize(tokenizer, sentences[start : start + _SENTENCES_AT_ONCE])]
+
+
+def _tokenize(tokenizer: PreTrainedTokenizerBase, sentences: Sequence[str]) -> list[list[int]]:
     # Tokenizers refuse the lone surrogates that badly decoded text contains.
     words = [sentence.encode(errors="replace").decode().split() for sentence in sentences]
     if not _reads_words_alone(tokenizer):
-        return tokenizer([" ".join(own) for own in words], **_PLAIN_IDS)["input_ids"] if words else []
+        return tokenizer([" ".join(own) for own in words], **_PLAIN_IDS)["input_ids"]
     known = _known_words.get(tokenizer)
     if known is None or len(known) > _MOST_KNOWN_WORDS:
         known = _known_words[tokenizer] = {}

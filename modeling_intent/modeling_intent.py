@@ -10,6 +10,7 @@ import torch
 from torch import nn
 from transformers.utils import ModelOutput
 
+from modeling_common.batching import batch_by_length
 from modeling_common.encoders import build_encoder
 from modeling_common.portable_model import PortableModel, full_precision
 from modeling_common.recurrence import read_both_ways
@@ -23,6 +24,8 @@ from .topic_model import TopicModel
 
 # A long document's windows go through the encoder in passes of this many tokens, to bound memory.
 _TOKENS_PER_PASS = 16384
+# A CPU gains nothing from large passes, and small ones pad less.
+_TOKENS_PER_CPU_PASS = 1024
 # Added to a label's score to rule it out. Unlike -inf, it leaves the gradient finite.
 _RULED_OUT = -1e4
 
@@ -232,9 +235,12 @@ class IntentModel(PortableModel):
     ) -> torch.Tensor:
         """The mean of the encoder's states where each sentence is read, (B, S, hidden size)."""
         documents, windows = attention_mask[..., 0].nonzero(as_tuple=True)
-        windows_per_pass = max(1, _TOKENS_PER_PASS // input_ids.shape[-1])
+        lengths = attention_mask[documents, windows].sum(-1).tolist()
+        budget = _TOKENS_PER_CPU_PASS if input_ids.device.type == "cpu" else _TOKENS_PER_PASS
         states, slots = [], []
-        for rows in zip(documents.split(windows_per_pass), windows.split(windows_per_pass), strict=True):
+        # A document's last window is often short, so windows are batched by their own length.
+        for batch in batch_by_length(lengths, budget):
+            rows = documents[batch], windows[batch], slice(lengths[batch[-1]])
             hidden = self.encoder(input_ids=input_ids[rows], attention_mask=attention_mask[rows])[0]
             is_read = sentence_ids[rows] >= 0
             states.append(hidden[is_read].float())

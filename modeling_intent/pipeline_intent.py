@@ -27,7 +27,8 @@ class IntentPipeline(DocumentPipeline):
 
     task_name = IntentConfig.task
     option_names = ("top_k", "explain")
-    batch_budget = 2048
+    # The model sorts a batch's windows into passes of its own, and pads less the more it gets.
+    batch_budget = 16384
 
     def check_options(self, options: dict[str, Any]) -> None:
         check_count("top_k", options.get("top_k"), optional=True)

@@ -30,8 +30,12 @@ class BoundaryCues(nn.Module):
         # One more column, so that even a document without ids has one to look up.
         positions = ((lengths.cumsum(1) - lengths)[..., None] + offsets).clamp(max=input_ids.shape[1])
         ids = nn.functional.pad(input_ids, (0, 1)).gather(1, positions.flatten(1)).view_as(positions)
-        words = nn.functional.normalize(nn.functional.embedding(ids, table.detach()).float(), dim=-1)
-        opening = self.opening((words * (offsets < lengths[..., None])[..., None]).flatten(2)).tanh()
+        # Few words open sentences, so each is projected once, for each of its places.
+        distinct, rows = ids.unique(return_inverse=True)
+        words = nn.functional.normalize(table.detach()[distinct].float(), dim=-1)
+        projected = torch.einsum("wd,opd->wpo", words, self.opening.weight.unflatten(1, (_OPENING_IDS, -1)))
+        terms = nn.functional.embedding(rows * _OPENING_IDS + offsets, projected.flatten(0, 1))
+        opening = ((terms * (offsets < lengths[..., None])[..., None]).sum(2) + self.opening.bias).tanh()
         return torch.cat([*cohesion(directions), lengths[..., None].log1p() - 3, opening], dim=-1)
 
 

@@ -105,21 +105,12 @@ class SectorModel(PortableModel):
             boundary_labels: (B, S), 1 where a sentence opens a section.
         """
         is_sentence = sentence_mask.bool()
-        vectors = self._encode_sentences(input_ids, sentence_lengths)
+        inputs, extras = self._lstm_inputs(input_ids, sentence_lengths, is_sentence, flags)
         with full_precision(input_ids.device):
-            if self.training and self.config.hidden_breaks_share:
-                flags = hide_paragraph_flags(flags, self.config.hidden_breaks_share)
-            extras = flags.to(vectors.dtype)
-            if self.boundary_cues is not None or self.config.sentence_encoder == "transformer":
-                directions = nn.functional.normalize(vectors, dim=-1) * is_sentence[..., None]
-                vectors = directions * (INPUT_RMS * vectors.shape[-1] ** 0.5)
-            if self.boundary_cues is not None:
-                cues = self.boundary_cues(directions, input_ids, sentence_lengths, self.sentence_encoder.table)
-                extras = torch.cat([extras, cues], dim=-1)
-            inputs = torch.cat([self.input_dropout(vectors), extras], dim=-1)
             states = self.dropout(
                 torch.stack(read_both_ways(self.forward_lstm, self.backward_lstm, inputs, sentence_mask))
             )
+            del inputs  # the largest tensor of a long document
             embeddings = self.topic_embedding(states).tanh()
             boundary_logits = None if self.boundary_output is None else self.boundary_output(states, extras)
 
@@ -141,10 +132,24 @@ class SectorModel(PortableModel):
             boundary_logits=boundary_logits,
         )
 
-    def _encode_sentences(self, input_ids: torch.Tensor, sentence_lengths: torch.Tensor) -> torch.Tensor:
-        """(B, S, sentence size)."""
+    def _lstm_inputs(
+        self, input_ids: torch.Tensor, sentence_lengths: torch.Tensor, is_sentence: torch.Tensor, flags: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each sentence's vector followed by its flags and cues, and those extras alone."""
         is_id = torch.arange(input_ids.shape[1], device=input_ids.device) < sentence_lengths.sum(1, keepdim=True)
-        return self.sentence_encoder(input_ids[is_id], sentence_lengths.flatten()).unflatten(0, sentence_lengths.shape)
+        vectors = self.sentence_encoder(input_ids[is_id], sentence_lengths.flatten())
+        vectors = vectors.unflatten(0, sentence_lengths.shape)
+        with full_precision(input_ids.device):
+            if self.training and self.config.hidden_breaks_share:
+                flags = hide_paragraph_flags(flags, self.config.hidden_breaks_share)
+            extras = flags.to(vectors.dtype)
+            if self.boundary_cues is not None or self.config.sentence_encoder == "transformer":
+                vectors = nn.functional.normalize(vectors, dim=-1) * is_sentence[..., None]
+                if self.boundary_cues is not None:
+                    cues = self.boundary_cues(vectors, input_ids, sentence_lengths, self.sentence_encoder.table)
+                    extras = torch.cat([extras, cues], dim=-1)
+                vectors = vectors * (INPUT_RMS * vectors.shape[-1] ** 0.5)
+            return torch.cat([self.input_dropout(vectors), extras], dim=-1), extras
 
 
 def _project(output: nn.Linear, embeddings: torch.Tensor) -> torch.Tensor:

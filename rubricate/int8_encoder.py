@@ -49,6 +49,19 @@ class Int8Encoder(nn.Module):
         return (hidden,)
 
 
+class _ScaledByToken(nn.Module):
+    """ONNX Runtime rounds a whole input on one scale, where a few tokens' large values would blur all others."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = linear.weight, linear.bias
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        scales = states.abs().amax(-1, keepdim=True) + 1e-6
+        outputs = nn.functional.linear(states / scales, self.weight) * scales
+        return outputs if self.bias is None else outputs + self.bias
+
+
 class _HiddenStates(nn.Module):
     def __init__(self, encoder: Any) -> None:
         super().__init__()
@@ -64,6 +77,9 @@ def _convert(encoder: Any, path: Path) -> None:
     # torch's fused attention is exported as many slow steps.
     plain = copy.deepcopy(encoder)
     plain.set_attn_implementation("eager")
+    for name, module in list(plain.named_modules()):
+        if isinstance(module, nn.Linear):
+            plain.set_submodule(name, _ScaledByToken(module))
     axes = {name: {0: "batch", 1: "tokens"} for name in ("input_ids", "hidden")}
     path.parent.mkdir(parents=True, exist_ok=True)
     silenced = logging.root.manager.disable

@@ -16,7 +16,7 @@ from .throughput import abstract_texts, article_texts
 from .timing import time_in_turns
 
 # The longer document's characters.
-DOCUMENT_CHARS = {"general": 10_000_000, "diseases": 400_000, "abstracts": 400_000}
+DOCUMENT_CHARS = {"general": 10_000_000, "diseases": 200_000, "abstracts": 200_000}
 RECORDS = 30_000
 
 _READ_MEMORY = """

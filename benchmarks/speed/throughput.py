@@ -19,6 +19,7 @@ from .timing import in_parts, time_in_turns
 _WARM_UP = "Falls are common. We followed 90 residents.\nFalls halved. " * 20
 # TextTiling and a transformer are slow, so they get every nth article.
 _TEXT_TILING_STEP, _DISEASE_STEP = 5, 4
+_ABSTRACTS_A_TURN, _BARE_BATCH_TOKENS = 38, 1024
 _TRAINING_BATCH, _TRAINING_STEPS = 4, 6
 
 
@@ -49,17 +50,19 @@ def _as_batch(windows: list[list[int]]) -> dict[str, torch.Tensor]:
 
 def measure_abstracts(store: Store, repeats: int) -> Scores:
     texts, default, fast = abstract_texts(store), _warm_pipeline("abstracts"), _warm_pipeline("abstracts", fast=True)
-    windows = _plain_windows(default.model.processor, texts)
-    sorted_batches = batch_by_length(list(map(len, windows)), default.batch_budget)
-    batches = [_as_batch([windows[index] for index in batch]) for batch in sorted_batches]
+    parts, batches = in_parts(texts, _ABSTRACTS_A_TURN), []
+    for part in parts:
+        windows = _plain_windows(default.model.processor, list(part))
+        sorted_batches = batch_by_length(list(map(len, windows)), _BARE_BATCH_TOKENS)
+        batches.append([_as_batch([windows[index] for index in batch]) for batch in sorted_batches])
 
     @torch.inference_mode()
-    def bare(_: int) -> None:
-        for batch in batches:
+    def bare(index: int) -> None:
+        for batch in batches[index]:
             default.model.encoder(**batch)
 
-    jobs = {"bare": bare, "default": lambda _: default(texts), "fast": lambda _: fast(texts)}
-    return {"seconds": time_in_turns(jobs, [texts], repeats), "documents": len(texts), "precision": fast.precision}
+    jobs = {"bare": bare, "default": lambda index: default(parts[index]), "fast": lambda index: fast(parts[index])}
+    return {"seconds": time_in_turns(jobs, parts, repeats), "documents": len(texts), "precision": fast.precision}
 
 
 def measure_training_step(store: Store, repeats: int) -> Scores:

@@ -20,7 +20,7 @@ rank, scored, written = os.environ["RANK"], [], []
 call, end_epoch = DocumentPipeline.__call__, TrainingLoop._end_epoch
 
 def watched_call(self, documents):
-    scored.append([document if isinstance(document, str) else document["id"] for document in documents])
+    scored.append([document["id"] if kind == "intent" else document.text for document in documents])
     return call(self, documents)
 
 def watched_end_epoch(self, bar):
@@ -51,7 +51,8 @@ def test_two_processes_agree_and_share_the_work(flags, tmp_path, kind):
 
     torch.testing.assert_close(*(torch.load(tmp_path / f"weights-{rank}") for rank in (0, 1)), rtol=0, atol=0)
     main, other = (json.loads((tmp_path / f"notes-{rank}").read_text()) for rank in (0, 1))
-    assert len(main["scored"]) == 4
+    # Two epochs, validation and test. INTENT also fits its temperature, and SECTOR scores both without line breaks.
+    assert len(main["scored"]) == {"intent": 5, "sector": 6}[kind]
     for first, second in zip(main["scored"], other["scored"], strict=True):
         assert (len(first), len(second), len({*first, *second})) == (3, 2, 5)
     assert main["written"] and not other["written"]
@@ -59,7 +60,8 @@ def test_two_processes_agree_and_share_the_work(flags, tmp_path, kind):
 
 
 def test_two_machines_equal_one_process_with_the_same_total_batch(flags, tmp_path):
-    options = ["--dropout", 0, "--input_dropout", 0, "--num_train_epochs", 1, "--max_train_samples", 35]
+    options = ["--dropout", 0, "--input_dropout", 0, "--hidden_breaks_share", 0, "--single_section_share", 0]
+    options += ["--num_train_epochs", 1, "--max_train_samples", 35]
     launch = [*LAUNCH, "--main_process_port", free_port(), "--num_machines", 2, "--machine_rank"]
     trainer = ["-m", "train_scripts.train_sector", *flags["sector"], *options, "--output_dir"]
     machines = [start([*launch, rank, *trainer, tmp_path / f"machine-{rank}"], env=ON_CPU) for rank in (0, 1)]
