@@ -18,6 +18,8 @@ class IntentConfig(PortableConfig):
         sentence_pooling: A sentence's state is the encoder's at the `separator` before it, or its tokens' `mean`.
         context_size: The cells of each direction of an LSTM across the sentences. 0 leaves it out.
         use_crf: Score whole label sequences with a CRF. `logits` are then its log marginals.
+        auxiliary_head_sizes: How many labels each other corpus in training has. Each gets its own last
+            layer, which predictions do not use.
         word_evidence_weight: At prediction time, how much the likelihood of a sentence's words under
             each label adds to that label's score. It needs the topic model.
         temperature: At prediction time, the logits are divided by this. It calibrates `score`.
@@ -42,6 +44,7 @@ class IntentConfig(PortableConfig):
     sentence_pooling: str = "separator"
     context_size: int = 0
     use_crf: bool = False
+    auxiliary_head_sizes: list[int] | None = None
     word_evidence_weight: float = 0.0
     temperature: float = 1.0
     use_topic_model: bool = True
@@ -59,6 +62,8 @@ class IntentConfig(PortableConfig):
         super().__post_init__(**kwargs)
         check_choice("sentence_pooling", self.sentence_pooling, SENTENCE_POOLINGS)
         check_count("context_size", self.context_size, minimum=0)
+        for size in self.auxiliary_head_sizes or ():
+            check_count("each of auxiliary_head_sizes", size)
         if not self.temperature > 0:
             raise ValueError(f"temperature must be above 0; got {self.temperature}.")
         if self.use_topic_model:

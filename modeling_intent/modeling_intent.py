@@ -15,6 +15,7 @@ from modeling_common.encoders import build_encoder
 from modeling_common.portable_model import PortableModel, full_precision
 from modeling_common.recurrence import read_both_ways
 
+from .auxiliary_heads import AuxiliaryHeads
 from .configuration_intent import IntentConfig
 from .label_chain import LabelChain
 from .pipeline_intent import IntentPipeline
@@ -83,7 +84,10 @@ class IntentModel(PortableModel):
     base_model_prefix = "intent"
     supports_gradient_checkpointing = True
     _supports_sdpa = True
-    _keep_in_fp32_modules_strict = ["context", "topic_model", "topic_attention", "classifier", "label_chain"]
+    _keep_in_fp32_modules_strict = [
+        *("context", "topic_model", "topic_attention"),
+        *("classifier", "label_chain", "auxiliary_heads"),
+    ]
 
     config: IntentConfig
 
@@ -106,6 +110,8 @@ class IntentModel(PortableModel):
             nn.Linear(config.classifier_hidden_size, len(config.labels)),
         )
         self.label_chain = LabelChain(len(config.labels)) if config.use_crf else None
+        head_sizes = config.auxiliary_head_sizes
+        self.auxiliary_heads = AuxiliaryHeads(config.classifier_hidden_size, head_sizes) if head_sizes else None
         self.post_init()
 
     def get_input_embeddings(self) -> Any:
@@ -146,6 +152,7 @@ class IntentModel(PortableModel):
         word_sentence_ids: torch.Tensor,
         labels: torch.Tensor | None = None,
         accepted_ids: torch.Tensor | None = None,
+        auxiliary_ids: torch.Tensor | None = None,
         theta: torch.Tensor | None = None,
         output_attentions: bool = False,
         output_words: bool = True,
@@ -162,6 +169,7 @@ class IntentModel(PortableModel):
             labels: (B, S). A sentence labelled -100 adds nothing to the loss, nor do its words.
             accepted_ids: (B, S, any), in place of each label, all that would be right; -1 pads.
                 The loss then takes the sum of their probabilities.
+            auxiliary_ids: (B, S, heads), beside `labels`, the label for each auxiliary head, or -100.
             theta: (B, K), topic shares to use in place of the inferred ones.
             output_attentions: Also return the sentence-by-sentence map, which is quadratic in size.
             output_words: If false, and without `labels`, return the logits alone.
@@ -174,7 +182,7 @@ class IntentModel(PortableModel):
                 states = self.context(states, sentence_mask)
             is_accepted = None if labels is None else _accepted(labels, accepted_ids, len(self.config.labels))
             if not self.config.use_topic_model:
-                logits, label_loss = self._label(self.classifier(states), sentence_mask, is_accepted)
+                logits, label_loss = self._label(states, sentence_mask, is_accepted, auxiliary_ids)
                 return IntentOutput(loss=None if label_loss is None else label_loss.mean(), logits=logits)
 
             log_theta, kl_divergence = self.topic_model.infer(word_ids, sample=self.training)
@@ -183,13 +191,13 @@ class IntentModel(PortableModel):
             log_joint = self.topic_model.log_word_topic_joint(word_ids, log_theta)
             topic_counts = sum_by_sentence(log_joint.softmax(-1), word_sentence_ids, num_sentences)
             context, scores = self.topic_attention(topic_counts, self.topic_model.topic_embeddings)
-            label_scores = self.classifier(torch.cat([states, self.config.topic_context_scale * context], dim=-1))
+            states = torch.cat([states, self.config.topic_context_scale * context], dim=-1)
+            evidence = None
             # The intent words were fitted to the training labels, so in training they would give those away.
             if self.config.word_evidence_weight and not self.training:
                 by_label = self.topic_model.score_words_by_label(word_ids, log_joint)
                 evidence = sum_by_sentence(by_label, word_sentence_ids, num_sentences)
-                label_scores = label_scores + self.config.word_evidence_weight * evidence
-            logits, label_loss = self._label(label_scores, sentence_mask, is_accepted)
+            logits, label_loss = self._label(states, sentence_mask, is_accepted, auxiliary_ids, evidence)
             if labels is None and not output_words:
                 return IntentOutput(logits=logits)
 
@@ -200,8 +208,10 @@ class IntentModel(PortableModel):
             log_likelihood, is_intent_word = self.topic_model.score_words(
                 word_ids.masked_fill(word_labels < 0, -1), word_labels.clamp(min=0), log_joint
             )
+            # With no word to explain, the KL term alone would teach theta to ignore the document.
+            topic_loss = (kl_divergence - log_likelihood.sum(-1)) * (sentence_labels >= 0).any(1)
             return IntentOutput(
-                loss=None if label_loss is None else (label_loss - log_likelihood.sum(-1) + kl_divergence).mean(),
+                loss=None if label_loss is None else (label_loss + topic_loss).mean(),
                 logits=logits,
                 theta=log_theta.exp(),
                 kl_divergence=kl_divergence,
@@ -214,10 +224,18 @@ class IntentModel(PortableModel):
             )
 
     def _label(
-        self, scores: torch.Tensor, sentence_mask: torch.Tensor, is_accepted: torch.Tensor | None
+        self,
+        states: torch.Tensor,
+        sentence_mask: torch.Tensor,
+        is_accepted: torch.Tensor | None,
+        auxiliary_ids: torch.Tensor | None,
+        word_evidence: torch.Tensor | None = None,
     ) -> tuple[torch.Tensor, torch.Tensor | None]:
         """The logits (B, S, I), and each document's -log p(accepted labels), (B,)."""
-        chain = self.label_chain
+        chain, hidden = self.label_chain, self.classifier[:-1](states)
+        scores = self.classifier[-1](hidden)
+        if word_evidence is not None:
+            scores = scores + self.config.word_evidence_weight * word_evidence
 
         def log_partition(values: torch.Tensor) -> torch.Tensor:
             if chain is None:
@@ -227,6 +245,10 @@ class IntentModel(PortableModel):
         loss = None
         if is_accepted is not None:
             loss = log_partition(scores) - log_partition(scores + _RULED_OUT * ~is_accepted)
+            if auxiliary_ids is not None:
+                if self.auxiliary_heads is None:
+                    raise ValueError("Got auxiliary_ids, but this model's config has no auxiliary_head_sizes.")
+                loss = loss + self.auxiliary_heads(hidden, auxiliary_ids)
         logits = scores if chain is None else chain(scores, sentence_mask)
         return (logits if self.training else logits / self.config.temperature), loss
 

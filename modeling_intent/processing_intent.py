@@ -48,6 +48,7 @@ class IntentProcessor(DocumentProcessor):
             "labels": IGNORED_LABEL,
             # Not "..._labels": transformers.Trainer would then want it in every batch.
             "accepted_ids": -1,
+            "auxiliary_ids": IGNORED_LABEL,
         }
 
     def encode(

@@ -59,13 +59,18 @@ def build_intent_model(
     return model
 
 
-def relabel_intent_model(model: IntentModel, labels: Sequence[str]) -> IntentModel:
-    """The model with other labels. Those that it knows by name keep their weights."""
-    relabelled = IntentModel(model.config.with_labels(labels), model.processor)
+def relabel_intent_model(
+    model: IntentModel, labels: Sequence[str], auxiliary_head_sizes: list[int] | None = None
+) -> IntentModel:
+    """The model with other labels and new auxiliary heads. Labels that it knows by name keep their weights."""
+    config = model.config.with_labels(labels)
+    config.auxiliary_head_sizes = auxiliary_head_sizes
+    relabelled = IntentModel(config, model.processor)
     rows = (model.config.labels, labels)
     row_names = {f"classifier.{len(model.classifier) - 1}.": rows, "topic_model.intent_word_logits": rows}
     # A CRF's transitions have a row and a column a label, and are soon learnt again.
-    copy_weights(model, relabelled, row_names, skip=() if rows[0] == list(labels) else ("label_chain.",))
+    chain = () if rows[0] == list(labels) else ("label_chain.",)
+    copy_weights(model, relabelled, row_names, skip=("auxiliary_heads.", *chain))
     return relabelled
 
 
@@ -73,7 +78,7 @@ def _take_label_layers(trained: IntentModel, model: IntentModel) -> None:
     shape = ("context_size", "use_topic_model", "classifier_hidden_size")
     if all(getattr(trained.config, name) == getattr(model.config, name) for name in shape):
         row_names = {f"classifier.{len(model.classifier) - 1}.": (trained.config.labels, model.config.labels)}
-        copy_weights(trained, model, row_names, skip=("encoder.", "topic_", "label_chain."))
+        copy_weights(trained, model, row_names, skip=("encoder.", "topic_", "label_chain.", "auxiliary_heads."))
 
 
 def freeze_lower_layers(encoder: Any, count: int) -> None:

@@ -1,5 +1,6 @@
 """The README.md of a trained model."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from huggingface_hub import EvalResult, ModelCardData
 from dataset_scripts.export import hub_license
 
 from .arguments import RunArguments
+from .auxiliary_corpora import AuxiliaryCorpus
 
 # Stands in for a local path, which must not be published.
 LOCAL_FILES = "local files"
@@ -46,10 +48,17 @@ _MODELS = {
 }
 
 
-def model_card(config: Any, args: RunArguments, corpus: DatasetInfo, results: dict[str, Any]) -> str:
+def model_card(
+    config: Any,
+    args: RunArguments,
+    corpus: DatasetInfo,
+    results: dict[str, Any],
+    auxiliary: Sequence[AuxiliaryCorpus] = (),
+) -> str:
     about = _MODELS[config.class_prefix]
     name = args.hub_model_id or Path(args.output_dir).resolve().name
     dataset, base_model = results["settings"]["dataset"], results["base_model"]
+    auxiliary_names = results["settings"].get("auxiliary_datasets") or []
     split = "test" if "test" in results else "validation"
     scores = {key: round(results[split][key], 4) for key in _SCORE_NAMES if key in results[split]}
     metadata = ModelCardData(
@@ -59,7 +68,7 @@ def model_card(config: Any, args: RunArguments, corpus: DatasetInfo, results: di
         tags=["rubricate", config.task],
         license=args.model_license or hub_license(corpus.license),
         base_model=None if base_model == LOCAL_FILES else base_model,
-        datasets=None if dataset == LOCAL_FILES else [dataset],
+        datasets=[name for name in (dataset, *auxiliary_names) if name != LOCAL_FILES] or None,
         eval_results=[
             EvalResult(
                 task_type=_HUB_TASK,
@@ -89,7 +98,11 @@ def model_card(config: Any, args: RunArguments, corpus: DatasetInfo, results: di
         f"Trained with rubricate on {documents['train']:,} documents of {dataset} ({args.splits} splits), "
         + (f"from {base_model}, " if base_model else "")
         + f"with seed {args.seed}. Validation chose epoch {results['best_epoch']}. `results.json` has every setting.",
-        " ".join(filter(None, [corpus.description, corpus.citation, corpus.license and f"Terms: {corpus.license}"])),
+        _credit(corpus),
+        *(
+            f"It also learnt from {len(other.train.rows):,} documents of {name}. {_credit(other.info)}".strip()
+            for name, other in zip(auxiliary_names, auxiliary, strict=True)
+        ),
         f"## Scores\n\nOne run, on the {documents[split]:,} documents of the {split} split.",
         "\n".join(["| Measure | Score |", "|---|---|", *(f"| {_SCORE_NAMES[k]} | {v} |" for k, v in scores.items())]),
         "## Limits",
@@ -99,6 +112,10 @@ def model_card(config: Any, args: RunArguments, corpus: DatasetInfo, results: di
         "- The sentence splitter knows English and German.",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _credit(corpus: DatasetInfo) -> str:
+    return " ".join(filter(None, [corpus.description, corpus.citation, corpus.license and f"Terms: {corpus.license}"]))
 
 
 def _literal(label: str) -> str:

@@ -1,8 +1,8 @@
 """What the shared run needs to know about each model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
 from torch import nn
@@ -10,6 +10,7 @@ from torch import nn
 from dataset_scripts.schema import Kind
 
 from .arguments import RunArguments
+from .auxiliary_corpora import AuxiliaryCorpus
 from .splits import MapDocuments, Split
 
 ArgumentsT = TypeVar("ArgumentsT", bound=RunArguments)
@@ -20,9 +21,13 @@ ParameterGroup = tuple[Sequence[nn.Parameter], float]
 @dataclass
 class Recipe(ABC, Generic[ArgumentsT]):
     args: ArgumentsT
+    auxiliary_corpora: list[AuxiliaryCorpus] = field(default_factory=list, init=False)
 
     arguments_class: ClassVar[Callable[..., Any]]
     corpus_kind: ClassVar[Kind]
+
+    def load_auxiliary_corpora(self, own_splits: Iterable[Split]) -> None:
+        """Fill `auxiliary_corpora`, if the model can learn from others beside its own."""
 
     @abstractmethod
     def prepare(self, train: Split, validation: Split) -> tuple[Any, Examples]:

@@ -35,6 +35,7 @@ logger = logging.getLogger(__name__)
 _INCIDENTAL_FLAGS = (
     "output_dir",
     "data_dir",
+    "auxiliary_data_dir",
     "do_predict",
     "per_device_eval_batch_size",
     "save_steps",
@@ -99,10 +100,13 @@ def _train_and_score(recipe: Recipe[Any], accelerator: Accelerator, folder: Outp
         accelerator, lambda: folder.open(args.resume_from_checkpoint, args.overwrite_output_dir)
     )
     splits, info = _load_splits(recipe)
+    recipe.load_auxiliary_corpora(splits.values())
+    auxiliary = recipe.auxiliary_corpora
+    learnt_from = [splits["train"].rows, splits["validation"].rows, *(corpus.train.rows for corpus in auxiliary)]
     fingerprint = {
         **_settings(args),
         "num_processes": accelerator.num_processes,
-        "corpus": hashlib.sha256(json.dumps([splits["train"].rows, splits["validation"].rows]).encode()).hexdigest(),
+        "corpus": hashlib.sha256(json.dumps(learnt_from).encode()).hexdigest(),
     }
     if checkpoint is not None:
         _check_same_run(checkpoint["fingerprint"], fingerprint)
@@ -137,7 +141,7 @@ def _train_and_score(recipe: Recipe[Any], accelerator: Accelerator, folder: Outp
         "seconds_since_last_start": round(time.monotonic() - started),
     }
     if accelerator.is_main_process:
-        folder.finish(results, model_card(model.config, args, info, results))
+        folder.finish(results, model_card(model.config, args, info, results, auxiliary))
         shown = {name: round(value, 4) for name, value in results[scored[-1]].items() if isinstance(value, float)}
         logger.info("Saved epoch %d to %s. On the %s split: %s", progress.best_epoch, folder.path, scored[-1], shown)
     return results
@@ -164,6 +168,8 @@ def _settings(args: RunArguments) -> dict[str, Any]:
     settings = {name: value for name, value in asdict(args).items() if name not in _INCIDENTAL_FLAGS}
     for name in {"dataset", "encoder", "model_name_or_path"} & set(settings):
         settings[name] = _public_name(settings[name])
+    if settings.get("auxiliary_datasets"):
+        settings["auxiliary_datasets"] = list(map(_public_name, settings["auxiliary_datasets"]))
     return settings
 
 

@@ -59,3 +59,17 @@ def test_explanations_point_at_the_models_own_outputs(improved_intent_model):
     assert [word["kind"] == "intent" for word in words] == output.is_intent_word[0].tolist()
     assert sentences[0]["attention"] == []
     assert sentences[2]["attention"] == pytest.approx(output.topic_attentions[0, 2, :2].tolist(), abs=1e-5)
+
+
+@pytest.mark.parametrize("options", [{"use_topic_model": False}, {"use_crf": True}])
+def test_an_auxiliary_document_trains_only_its_own_head(encoders, options):
+    model = models.intent_model(encoders["bert"], auxiliary_head_sizes=[2, 4], **options)
+    example = {**model.processor.encode(DOCUMENT, [-100] * 3), "auxiliary_ids": [[-100, 3], [-100, 0], [-100, 1]]}
+    outputs = []
+    model.auxiliary_heads.heads[1].register_forward_hook(lambda *call: outputs.append(call[-1]))
+    loss = model(**model.processor.collate([example])).loss
+    torch.testing.assert_close(loss, -outputs[0][0].log_softmax(-1)[[0, 1, 2], [3, 0, 1]].sum())
+    loss.backward()
+    assert model.get_input_embeddings().weight.grad.any()
+    for other_head in (model.classifier[-1], model.auxiliary_heads.heads[0]):
+        torch.testing.assert_close(other_head.weight.grad, torch.zeros_like(other_head.weight))
