@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from dataset_scripts import BUILDERS, CorpusError, load_corpus
+from rubricate.writers.destination import open_destination
 from train_scripts.splits import Split
 from train_scripts.vector_cache import VectorCache
 
@@ -127,9 +128,8 @@ def _folder(text: str) -> Path:
 
 def write_whole(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path)
+    with open_destination(path) as output:
+        output.write(text)
 
 
 def _cpu_name() -> str:

@@ -21,6 +21,7 @@ from modeling_intent import IntentModel
 from modeling_sector import SectorModel
 
 from .cache import MANIFEST_FILE
+from .hashing import hash_tensors
 
 WEIGHTS_FILE = "weights.safetensors"
 CARD_FILE = "README.md"
@@ -31,9 +32,9 @@ Weights = Mapping[str, torch.Tensor]
 def pack_model(model: Any, hub_model: str, packed: Path) -> None:
     """Write `model` into the folder `packed`, without each tensor that it has unchanged from `hub_model`."""
     hub_weights, _ = _fetch(hub_model)
-    hub_names = {_hash_tensors({"": weight}): name for name, weight in sorted(hub_weights.items())}
+    hub_names = {hash_tensors({"": weight}): name for name, weight in sorted(hub_weights.items())}
     weights = model.state_dict()
-    frozen = {name: hub_names[key] for name, own in weights.items() if (key := _hash_tensors({"": own})) in hub_names}
+    frozen = {name: hub_names[key] for name, own in weights.items() if (key := hash_tensors({"": own})) in hub_names}
     trained = {name: weight.half() for name, weight in weights.items() if name not in frozen}
     if overflowed := [name for name, weight in trained.items() if not weight.isfinite().all()]:
         raise ValueError(f"{overflowed[0]} does not fit half precision.")
@@ -45,8 +46,8 @@ def pack_model(model: Any, hub_model: str, packed: Path) -> None:
     manifest = {
         "hub_model": hub_model,
         "sha256": {
-            "trained": _hash_tensors(trained),
-            "frozen": _hash_tensors({name: weights[name] for name in frozen}),
+            "trained": hash_tensors(trained),
+            "frozen": hash_tensors({name: weights[name] for name in frozen}),
             "vocabulary": _hash_vocabulary(model.processor.tokenizer),
         },
         "frozen": frozen,
@@ -62,12 +63,12 @@ def unpack_model(packed: Path, folder: Path) -> None:
         trained = safetensors.torch.load_file(packed / WEIGHTS_FILE)
     except (OSError, safetensors.SafetensorError):
         trained = {}
-    if _hash_tensors(trained) != hashes["trained"]:
+    if hash_tensors(trained) != hashes["trained"]:
         raise OSError(f"{packed / WEIGHTS_FILE} is damaged. Install rubricate again.")
 
     hub_weights, tokenizer = _fetch(hub_model)
     frozen = {name: hub_weights[source] for name, source in manifest["frozen"].items() if source in hub_weights}
-    if (_hash_tensors(frozen), _hash_vocabulary(tokenizer)) != (hashes["frozen"], hashes["vocabulary"]):
+    if (hash_tensors(frozen), _hash_vocabulary(tokenizer)) != (hashes["frozen"], hashes["vocabulary"]):
         raise OSError(
             f"{hub_model} is not the model that {packed.name} was trained on: its hash differs. "
             f"If the download is damaged, `hf download {hub_model} model.safetensors tokenizer.json --force-download` "
@@ -99,15 +100,6 @@ def _fetch(hub_model: str) -> tuple[Weights, Any]:
             "Connect to the network for this first use, or pass a copy of the folder that `rubricate path NAME` "
             f"prints on another machine. ({type(error).__name__}: {cause})"
         ) from error
-
-
-def _hash_tensors(weights: Weights) -> str:
-    """Of the values, so that the Hub model's file may be saved anew."""
-    digest = hashlib.sha256()
-    for name, weight in sorted(weights.items()):
-        digest.update(f"{name} {tuple(weight.shape)}".encode())
-        digest.update(weight.float().contiguous().numpy().data)
-    return digest.hexdigest()
 
 
 def _hash_vocabulary(tokenizer: Any) -> str:

@@ -1,7 +1,6 @@
 """An encoder with int8 weights, run by ONNX Runtime. The converted file is kept in the cache."""
 
 import copy
-import hashlib
 import logging
 import tempfile
 import warnings
@@ -13,6 +12,7 @@ import torch
 from torch import nn
 
 from ready_models.cache import cache_root
+from ready_models.hashing import hash_tensors
 
 # Part of the cached file's name. Raise it when the conversion changes.
 _CONVERSION_VERSION = 1
@@ -24,7 +24,8 @@ class Int8Encoder(nn.Module):
     def __init__(self, encoder: Any) -> None:
         super().__init__()
         self.original = encoder
-        path = cache_root() / "int8" / f"{_encoder_hash(encoder)}.onnx"
+        conversion = f"{_CONVERSION_VERSION} {onnxruntime.__version__} {encoder.config}"
+        path = cache_root() / "int8" / f"{hash_tensors(encoder.state_dict(), conversion)[:16]}.onnx"
         if not path.exists():
             _convert(encoder, path)
         options = onnxruntime.SessionOptions()
@@ -104,10 +105,3 @@ def _convert(encoder: Any, path: Path) -> None:
         finally:
             logging.disable(silenced)
         quantized.replace(path)
-
-
-def _encoder_hash(encoder: Any) -> str:
-    digest = hashlib.sha256(f"{_CONVERSION_VERSION} {onnxruntime.__version__} {encoder.config}".encode())
-    for weight in encoder.parameters():
-        digest.update(weight.detach().float().contiguous().numpy().data)
-    return digest.hexdigest()[:16]

@@ -10,6 +10,7 @@ import torch
 
 from modeling_common.portable_model import full_precision
 from modeling_sector.transformer_sentences import TransformerSentences
+from ready_models.hashing import hash_tensors
 
 logger = logging.getLogger(__name__)
 
@@ -67,9 +68,5 @@ def _sentence_hash(ids: torch.Tensor) -> int:
 
 def _encoder_hash(sentences: TransformerSentences) -> str:
     config = sentences.config
-    digest = hashlib.sha256(
-        repr((config.pooling, config.max_sentence_tokens, config.opening_ids, config.closing_ids)).encode()
-    )
-    for weight in sentences.encoder.parameters():
-        digest.update(weight.detach().cpu().numpy().tobytes())
-    return digest.hexdigest()[:16]
+    reading = repr((config.pooling, config.max_sentence_tokens, config.opening_ids, config.closing_ids))
+    return hash_tensors(sentences.encoder.state_dict(), reading)[:16]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 MODEL_HELP = "a ready model's name, a folder or a Hub id"
+# The config has them too, but importing it would make `--help` wait for torch.
 SECTOR_METHODS = ("nl", "max", "emd", "bemd", "learned", "joint")
 
 _SUFFIX_FORMATS = {

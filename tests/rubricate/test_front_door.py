@@ -4,7 +4,9 @@ import datasets
 import pytest
 
 import rubricate
+from modeling_sector.configuration_sector import SEGMENTATION_METHODS
 from rubricate.cli import main
+from rubricate.commands.shared import SECTOR_METHODS
 from tests.support.processes import run
 from tests.support.training import TRAINERS, train
 
@@ -82,3 +84,7 @@ def test_help_imports_no_torch():
         "import sys; sys.modules['torch'] = sys.modules['transformers'] = None; from rubricate.cli import main; main()"
     )
     assert "export-corpus" in run(["-c", code, "--help"])
+
+
+def test_the_command_line_offers_every_segmentation_method():
+    assert set(SECTOR_METHODS) == set(SEGMENTATION_METHODS)
