@@ -156,6 +156,16 @@ def _table_records(table: Dataset, origin: str, split: str) -> list[Record]:
     return [read_article_row(*row) for row in rows] if _is_article(table.features) else read_abstract_rows(rows)
 
 
+def _check_not_swapped(records: list[Record], origin: str) -> None:
+    """Labels are fewer and shorter than the sentences that they name."""
+    labels, sentences = ({text for record in records for text in record[name]} for name in ("labels", "sentences"))
+    if len(labels) > len(sentences) and max(map(len, labels)) > max(map(len, sentences)):
+        raise CorpusError(
+            f"{origin} seems to have its labels and sentences swapped: it has {len(labels)} labels, such as "
+            f"{records[0]['labels'][0]!r}, and only {len(sentences)} different sentences."
+        )
+
+
 def _from_records(splits: Mapping[str, list[Record]], origin: str) -> DatasetDict:
     for split, records in splits.items():
         if not records:
@@ -163,6 +173,8 @@ def _from_records(splits: Mapping[str, list[Record]], origin: str) -> DatasetDic
     everything = [record for records in splits.values() for record in records]
     if len({_is_article(record) for record in everything}) > 1:
         raise CorpusError(f"{origin} mixes labelled sentences with articles. Keep one kind in a folder.")
+    if not _is_article(everything[0]):
+        _check_not_swapped(everything, origin)
     unify_label_spelling(everything)
     features = corpus_features("articles" if _is_article(everything[0]) else "abstracts", labels_in(everything))
     return DatasetDict(

@@ -190,3 +190,13 @@ def test_an_export_opens_with_plain_datasets(corpus_files, tmp_path, kind):
             assert loaded[split].to_list() == corpus[split].to_list()
     with pytest.raises(CorpusError, match="not an empty folder"):
         export_corpus(corpus, folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"), [("train.txt", "###1", "{}\t{}"), ("train.csv", "id,label,sentence", "1,{},{}")]
+)
+def test_swapped_labels_and_sentences_are_refused(tmp_path, name, header, row):
+    pairs = [("Falls are common.", "why"), ("They hurt.", "why"), ("We lit the floors.", "how")]
+    (tmp_path / name).write_text("\n".join([header, *(row.format(*pair) for pair in pairs)]))
+    with pytest.raises(CorpusError, match=r"swapped: it has 3 labels, such as 'Falls are common\.'"):
+        load_corpus(tmp_path / name, fill_splits=False)
