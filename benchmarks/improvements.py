@@ -41,10 +41,12 @@ _INTENT = Step("paper", "The paper's model", ("--encoder", MINILM, "--splits", "
 _MEAN = Step("mean", "`--sentence_pooling mean`", ("--sentence_pooling", "mean"), _INTENT)
 _CONTEXT = Step("context", "`--context_size 192`", ("--context_size", "192"), _MEAN)
 _TRANSFER = Step("transfer", "`--encoder abstracts`", ("--encoder", "abstracts"), _CONTEXT)
+_AUXILIARY_FLAGS = ("--auxiliary_datasets", "csabstruct", "--max_auxiliary_samples", "400")
 INTENT_STEPS = (
     *(_INTENT, _MEAN, _CONTEXT),
     Step("crf", "`--use_crf true`", ("--use_crf", "true"), _CONTEXT),
-    Step("words", "`--word_evidence_weight 0.1`", (), _CONTEXT, {"word_evidence_weight": 0.1}),
+    Step("words", "`--word_evidence_weight 0.15`", (), _CONTEXT, {"word_evidence_weight": 0.15}),
+    Step("heads", "`--auxiliary_datasets csabstruct`, 400 abstracts", _AUXILIARY_FLAGS, _CONTEXT),
     Step("larger", "`--encoder` all-MiniLM-L12-v2", ("--encoder", MINILM.replace("L6", "L12")), _CONTEXT),
     _TRANSFER,
 )
@@ -88,7 +90,9 @@ def _trained(store: Store, kind: str, corpus: str, step: Step, flags: Sequence[s
 
 
 def _intent_step(store: Store, step: Step) -> Scores:
-    model, results = _trained(store, "intent", "csabstract", step)
+    is_local = "--auxiliary_datasets" in step.all_flags and store.corpus_dir("csabstruct")
+    flags = ["--auxiliary_data_dir", str(store.data_dir)] if is_local else []
+    model, results = _trained(store, "intent", "csabstract", step, flags)
     if step.config:
         return score_intent(model, store.splits("csabstract", "paper")["validation"], topics=False)
     return {key: results["validation"][key] for key in ("micro_f1", "macro_f1")}

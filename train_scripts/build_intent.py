@@ -77,7 +77,9 @@ def relabel_intent_model(
 def _take_label_layers(trained: IntentModel, model: IntentModel) -> None:
     shape = ("context_size", "use_topic_model", "classifier_hidden_size")
     if all(getattr(trained.config, name) == getattr(model.config, name) for name in shape):
-        row_names = {f"classifier.{len(model.classifier) - 1}.": (trained.config.labels, model.config.labels)}
+        # One corpus's "Method" is another's "methods".
+        old, new = ([label.casefold().removesuffix("s") for label in own.config.labels] for own in (trained, model))
+        row_names = {f"classifier.{len(model.classifier) - 1}.": (old, new)}
         copy_weights(trained, model, row_names, skip=("encoder.", "topic_", "label_chain.", "auxiliary_heads."))
 
 

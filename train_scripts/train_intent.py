@@ -14,7 +14,7 @@ from .auxiliary_corpora import join_examples, load_auxiliary_corpus
 from .build_intent import build_intent_model, freeze_lower_layers, relabel_intent_model
 from .calibration import fit_temperature
 from .errors import TrainingError
-from .pretrained import freeze_pooler, load_trained
+from .pretrained import freeze_pooler, is_trained_model, load_trained
 from .recipe import Examples, ParameterGroup, Recipe
 from .run import run_command
 from .scoring_intent import score_intent
@@ -26,12 +26,14 @@ _CONFIG_FLAGS = ("sentence_pooling", "context_size", "use_crf", "use_topic_model
 _NEW_MODEL_FLAGS = ("encoder", "max_seq_length", "attention_dropout", *_CONFIG_FLAGS, "topic_warmup_steps")
 _PRESETS: dict[str, dict[str, Any]] = {
     "paper": {"encoder": SCIBERT},
-    "best": {"encoder": "abstracts", "sentence_pooling": "mean", "context_size": 192},
+    "best": {"encoder": "abstracts", "sentence_pooling": "mean", "context_size": 192, "word_evidence_weight": 0.15},
 }
 # Narrow encoders such as MiniLM need a higher rate than BERT-base does.
 _NARROW_ENCODER = 512
-# The encoder must see about this much text before it labels well.
-_TOKENS_TO_SEE = 450_000
+# The tokens that it takes to label well, and the fewest epochs: from a bare encoder, and from an INTENT model.
+_FROM_ENCODER = (450_000, 3)
+_FROM_INTENT = (300_000, 2)
+_MOST_EPOCHS = 20
 
 
 @dataclass(kw_only=True)
@@ -49,14 +51,14 @@ class IntentArguments(RunArguments):
     )
     auxiliary_data_dir: str | None = flag(None, "A folder with one folder for each named corpus among those.")
     max_auxiliary_samples: int | None = flag(None, "Take only the first documents of each.")
-    word_evidence_weight: float | None = flag(None, "The weight of the words' likelihood in a prediction.")
+    word_evidence_weight: float | None = flag(None, "The words' likelihood adds to a prediction. By default 0.15.")
     calibrate: bool | None = flag(None, "Fit the temperature of `score` on validation data. Not in the paper.")
     use_topic_model: bool | None = flag(None, "`false` leaves out the topic model and topic attention.")
     num_topics: int | None = flag(None, "K. By default 10.")
     topic_vocab_size: int | None = flag(None, "The most words that the topic model knows. By default 5000.")
     max_seq_length: int | None = flag(None, "A window, in tokens, smaller than the encoder's own.")
 
-    num_train_epochs: int | None = flag(None, "By default 3, or up to 20 for a small corpus.")
+    num_train_epochs: int | None = flag(None, "By default 2 (3 from a bare encoder), up to 20 for a small corpus.")
     per_device_train_batch_size: int = flag(4, "Documents in a batch.")
     learning_rate: float | None = flag(None, "The encoder's rate. By default 1e-4 up to 512 wide, else 3e-5.")
     head_learning_rate: float = flag(1e-3, "The rate of all but the encoder and the topic model.")
@@ -135,7 +137,10 @@ class IntentRecipe(Recipe[IntentArguments]):
             model.encoder.gradient_checkpointing_enable({"use_reentrant": False})
 
     def epochs(self, lengths: Sequence[int]) -> int:
-        return self.args.num_train_epochs or min(max(3, round(_TOKENS_TO_SEE / sum(lengths))), 20)
+        if self.args.num_train_epochs:
+            return self.args.num_train_epochs
+        tokens, fewest = _FROM_INTENT if is_trained_model(str(self.base_model())) else _FROM_ENCODER
+        return min(max(fewest, round(tokens / sum(lengths))), _MOST_EPOCHS)
 
     def length(self, example: dict[str, Any]) -> int:
         return sum(map(len, example["input_ids"]))

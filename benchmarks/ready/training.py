@@ -15,7 +15,10 @@ CORPORA = {
     "general": ("wiki_general", "wikisection_en_city"),
 }
 _FLAGS = {
-    "abstracts": ("--encoder", MINILM, "--freeze_layers", "2", "--num_topics", "20", "--num_train_epochs", "3"),
+    "abstracts": (
+        *("--encoder", MINILM, "--freeze_layers", "2", "--num_topics", "20", "--num_train_epochs", "3"),
+        *("--word_evidence_weight", "0"),
+    ),
     "diseases": (
         "--heading_vocab_size",
         "500",

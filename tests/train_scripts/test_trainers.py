@@ -13,6 +13,8 @@ from tests.support import corpora, models
 from tests.support.results import assert_covers
 from tests.support.training import TRAINERS, train, weights
 from train_scripts.articles import encode_article
+from train_scripts.build_intent import build_intent_model
+from train_scripts.train_intent import IntentArguments, IntentRecipe
 
 BOTH = pytest.mark.parametrize("kind", TRAINERS)
 
@@ -69,6 +71,18 @@ def test_intent_starts_from_another_intent_models_layers(flags, tmp_path):
     old, new = weights(tmp_path / "old"), weights(tmp_path / "new")
     assert all(torch.equal(new[name], old[name]) for name in old if name.startswith(("encoder", "context", "class")))
     assert len(new["topic_model.topic_embeddings"]) == 2
+
+
+def test_a_label_keeps_its_weights_in_the_plural(intent_model, tmp_path):
+    intent_model.save_pretrained(tmp_path)
+    new = build_intent_model(str(tmp_path), ["RESULTS", "aims", "Background"], corpora.WORDS, classifier_hidden_size=16)
+    assert torch.equal(new.classifier[-1].weight[[0, 2]], intent_model.classifier[-1].weight[[2, 0]])
+
+
+@pytest.mark.parametrize(("tokens", "from_encoder", "from_intent"), [(10, 20, 20), (90_000, 5, 3), (10**7, 3, 2)])
+def test_a_trained_start_needs_fewer_epochs(encoders, model_folders, tokens, from_encoder, from_intent):
+    for encoder, expected in ((encoders["bert"], from_encoder), (model_folders["roles"], from_intent)):
+        assert IntentRecipe(IntentArguments(dataset="", output_dir="", encoder=encoder)).epochs([tokens]) == expected
 
 
 def test_sector_trains_on_a_markdown_folders_headings_alone(tmp_path):
