@@ -77,6 +77,8 @@ _REGULARISED = Step(
 SECTOR_STEPS = (
     *(_SECTOR, _FROZEN, _LEARNED, _JOINT, _HIDDEN, _CUES, _REGULARISED),
     Step("alone", "`--single_section_share 0.25`", ("--single_section_share", "0.25"), _REGULARISED),
+    # Regularising is meant for a run as long as the trainer's default.
+    *(Step(f"{base.key}-longer", "ten epochs", ("--num_train_epochs", "10"), base) for base in (_CUES, _REGULARISED)),
 )
 
 
