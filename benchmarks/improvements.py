@@ -49,6 +49,7 @@ INTENT_STEPS = (
     Step("heads", "`--auxiliary_datasets csabstruct`, 400 abstracts", _AUXILIARY_FLAGS, _CONTEXT),
     Step("larger", "`--encoder` all-MiniLM-L12-v2", ("--encoder", MINILM.replace("L6", "L12")), _CONTEXT),
     _TRANSFER,
+    Step("transfer-plain", "`--context_size 0`", ("--context_size", "0"), _TRANSFER),
 )
 
 _SECTOR = Step("paper", "The paper's model", ("--lstm_size", "128", "--outputs", "topics", "--num_train_epochs", "4"))
