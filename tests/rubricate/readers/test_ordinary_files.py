@@ -64,7 +64,8 @@ def test_encodings_and_line_ends_change_nothing(tmp_path, way):
             {key: dict(enumerate(own)) for key, *own in zip(["id", "title", "abstract"], *REFERENCES, strict=True)}
         ),
     ],
-    ids=lambda content: ascii(content[:24]),
+    # A workbook's bytes hold the time, and parallel workers must agree on the ids.
+    ids=lambda content: "workbook" if isinstance(content, bytes) else ascii(content[:24]),
 )
 def test_tables_as_they_come(tmp_path, content):
     assert fields(read(tmp_path, content)) == REFERENCES
