@@ -123,7 +123,8 @@ def test_a_run_killed_while_it_saves_resumes_to_the_same_weights(flags, tmp_path
     run(["-c", KILLED_WHILE_SAVING, kind, *flags[kind], *options], returncode=-signal.SIGKILL)
     with pytest.raises(SystemExit, match="unfinished run"):
         train(kind, flags, tmp_path / "killed")
-    with pytest.raises(SystemExit, match=r"another run: max_grad_norm was [01]\.0 and is now 2\.0"):
+    default = {"intent": 1, "sector": 0}[kind]
+    with pytest.raises(SystemExit, match=rf"another run: max_grad_norm was {default}\.0 and is now 2\.0"):
         train(kind, flags, tmp_path / "killed", "--resume_from_checkpoint", "--max_grad_norm", 2)
     resumed = train(kind, flags, tmp_path / "killed", "--resume_from_checkpoint")
     unbroken = train(kind, flags, tmp_path / "unbroken")
