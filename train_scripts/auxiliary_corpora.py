@@ -24,16 +24,20 @@ class AuxiliaryCorpus:
     info: DatasetInfo
 
 
-def load_auxiliary_corpus(
-    name: str, data_root: str | None, splits: str, limit: int | None, own_splits: Iterable[Split]
-) -> AuxiliaryCorpus:
-    """Its training split, without the documents of the run's own corpus, whose scores they would flatter."""
+def load_auxiliary_corpora(
+    names: Sequence[str], data_root: str | None, splits: str, limit: int | None, own_splits: Iterable[Split]
+) -> list[AuxiliaryCorpus]:
+    """Their training splits, without the documents of the run's own corpus, whose scores they would flatter."""
+    own = {_letters(row) for split in own_splits for row in split.rows}
+    return [_load(name, data_root, splits, limit, own) for name in names]
+
+
+def _load(name: str, data_root: str | None, splits: str, limit: int | None, own: set[str]) -> AuxiliaryCorpus:
     data_dir = Path(data_root, name) if data_root and name in BUILDERS else None
     corpus = load_corpus(name, data_dir, splits, fill_splits=False)
     if "train" not in corpus or corpus_kind(corpus["train"]) != "abstracts":
         raise TrainingError(f"The auxiliary corpus {name} has no training split of labelled sentences.")
     whole = Split.of(corpus["train"])
-    own = {_letters(row) for split in own_splits for row in split.rows}
     rows = [row for row in whole.rows if _letters(row) not in own]
     if not rows:
         raise TrainingError(f"Every document of the auxiliary corpus {name} is in --dataset already.")

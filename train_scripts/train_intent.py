@@ -10,7 +10,7 @@ from modeling_intent import IntentModel
 from modeling_intent.configuration_intent import SENTENCE_POOLINGS
 
 from .arguments import SCHEDULES, RunArguments, flag
-from .auxiliary_corpora import join_examples, load_auxiliary_corpus
+from .auxiliary_corpora import join_examples, load_auxiliary_corpora
 from .build_intent import build_intent_model, freeze_lower_layers, relabel_intent_model
 from .calibration import fit_temperature
 from .errors import TrainingError
@@ -90,11 +90,11 @@ class IntentRecipe(Recipe[IntentArguments]):
     corpus_kind = "abstracts"
 
     def load_auxiliary_corpora(self, own_splits: Iterable[Split]) -> None:
-        args, own_splits = self.args, list(own_splits)
-        self.auxiliary_corpora = [
-            load_auxiliary_corpus(name, args.auxiliary_data_dir, args.splits, args.max_auxiliary_samples, own_splits)
-            for name in args.auxiliary_datasets or ()
-        ]
+        args = self.args
+        if args.auxiliary_datasets:
+            self.auxiliary_corpora = load_auxiliary_corpora(
+                args.auxiliary_datasets, args.auxiliary_data_dir, args.splits, args.max_auxiliary_samples, own_splits
+            )
 
     def prepare(self, train: Split, validation: Split) -> tuple[IntentModel, Examples]:
         args = self.args

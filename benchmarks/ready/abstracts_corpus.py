@@ -93,7 +93,7 @@ def copyright_notice(generator: random.Random) -> list[Sentence]:
     return [(text[span.start : span.end], ["other"]) for span in split_sentences(text)]
 
 
-def _under_our_labels(row: dict[str, Any], split: Split, least_confidence: float = 0.0) -> list[Sentence]:
+def _under_our_labels(row: dict[str, Any], split: Split, least_confidence: float) -> list[Sentence]:
     """A doubtful sentence accepts every label, so it teaches none."""
     sentences = []
     confidences = row.get("confidences") or [1.0] * len(row["labels"])
