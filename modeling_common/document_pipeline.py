@@ -10,8 +10,8 @@ from torch.utils.data import DataLoader, Dataset, IterableDataset
 from transformers import Pipeline
 
 from .batching import batch_by_length, in_groups
-from .documents import EXPECTED_DOCUMENT, as_document
 from .portable_config import check_count
+from .split_document import EXPECTED_DOCUMENT, as_document, is_document
 
 Result = list[dict[str, Any]]
 
@@ -75,7 +75,7 @@ class DocumentPipeline(Pipeline):
         check_count("num_workers", num_workers, optional=True, minimum=0)
         prepare: Callable[[Any], dict[str, Any]] = partial(self.preprocess, **options)
 
-        if isinstance(inputs, str | Mapping):
+        if is_document(inputs):
             return next(self._answer(iter([prepare(inputs)]), batch_size, options))
         items = _iterate(inputs)
         if num_workers and isinstance(inputs, Sequence | Dataset):

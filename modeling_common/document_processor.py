@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 import torch
-from transformers import AutoTokenizer, PreTrainedConfig
+from transformers import AutoTokenizer, PreTrainedConfig, PreTrainedTokenizerFast
 from transformers.utils import cached_file
 
 from .batching import pad_and_stack
@@ -21,11 +21,18 @@ ProcessorT = TypeVar("ProcessorT", bound="DocumentProcessor")
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class DocumentProcessor:
-    """A stock tokenizer, where the model needs one, plus the fields that a subclass declares."""
+    """A stock tokenizer, where the model needs one, plus the fields that a subclass declares.
+
+    Args:
+        whole_words: A word goes on through its combining marks. In format version 1 it did not.
+    """
 
     tokenizer: Any = None
+    whole_words: bool = True
 
     padding_values: ClassVar[Mapping[str, int]]
+    # The fields that hold further tokenizers. Each is saved as one file, named after its field.
+    extra_tokenizers: ClassVar[tuple[str, ...]] = ()
 
     def encode(self, document: Any) -> dict[str, Any]:
         """One document's model inputs, as lists."""
@@ -48,7 +55,12 @@ class DocumentProcessor:
     def settings(self) -> dict[str, Any]:
         """What the processor's file holds."""
         settings = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {**settings, "tokenizer": self.tokenizer is not None}
+        return {**settings, **{name: settings[name] is not None for name in ("tokenizer", *self.extra_tokenizers)}}
+
+    @classmethod
+    def from_settings(cls: type[ProcessorT], settings: Mapping[str, Any], **tokenizers: Any) -> ProcessorT:
+        absent = dict.fromkeys(("tokenizer", *cls.extra_tokenizers))
+        return cls(**{"whole_words": False, **settings, **absent, **tokenizers})
 
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None:
         folder = Path(save_directory)
@@ -59,6 +71,9 @@ class DocumentProcessor:
             for key in ("name_or_path", "vocab_file", "merges_file", "tokenizer_file"):
                 self.tokenizer.init_kwargs.pop(key, None)
             self.tokenizer.save_pretrained(folder)
+        for name in self.extra_tokenizers:
+            if (extra := getattr(self, name)) is not None:
+                extra.backend_tokenizer.save(str(folder / f"{name}.json"), pretty=False)
 
     @classmethod
     def from_pretrained(cls: type[ProcessorT], name_or_path: str | os.PathLike[str], **kwargs: Any) -> ProcessorT:
@@ -68,8 +83,13 @@ class DocumentProcessor:
             if path is None:
                 raise FileNotFoundError(f"there is no {PROCESSOR_FILE}")
             settings = json.loads(Path(path).read_text(encoding="utf-8"))
-            tokenizer = _load_tokenizer(name_or_path, options) if settings.pop("tokenizer") else None
-            return cls(tokenizer=tokenizer, **settings)
+            tokenizers = {
+                name: PreTrainedTokenizerFast(tokenizer_file=cached_file(name_or_path, f"{name}.json", **options))
+                for name in cls.extra_tokenizers
+                if settings.get(name)
+            }
+            tokenizer = _load_tokenizer(name_or_path, options) if settings["tokenizer"] else None
+            return cls.from_settings(settings, tokenizer=tokenizer, **tokenizers)
         except Exception as error:  # tokenizers raises a bare Exception
             raise OSError(
                 f"The model in {name_or_path} is damaged: cannot read {PROCESSOR_FILE} or the tokenizer ({error})."

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from transformers import PreTrainedConfig
 from transformers.pipelines import PIPELINE_REGISTRY
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class _FolderTasks(dict[str, Any]):
@@ -33,6 +33,8 @@ class PortableConfig(PreTrainedConfig):
                 f"This model has format version {self.format_version!r}, and this release of rubricate reads "
                 f"versions up to {FORMAT_VERSION}. Upgrade rubricate."
             )
+        # Saved again, an older model has this version's files.
+        self.format_version = FORMAT_VERSION
         super().__post_init__(**kwargs)
         if self.id2label is not None:
             self.label2id = {label: int(index) for index, label in self.id2label.items()}

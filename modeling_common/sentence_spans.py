@@ -1,33 +1,29 @@
-"""Split English or German text into sentences, as offsets, in linear time."""
+"""Split a text into sentences, as offsets."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .paragraph_spans import split_paragraphs
-from .word_lists import (
-    AFTER_ORDINAL,
-    BEFORE_NUMBER,
-    BEFORE_ORDINAL,
-    LETTERED_THINGS,
-    NEVER_FINAL,
-    SENTENCE_OPENERS,
-    SOMETIMES_FINAL,
-)
+from .blocks import VERBATIM_KINDS, Block
+from .document import Document
+from .paragraph_spans import is_closed
+from .sentence_ends import sentences_of_paragraph
 
 MAX_SENTENCE_CHARS = 1500
 
-# Nothing after the marks is required, so the pattern never backtracks over a long run of them.
-_END_MARK = re.compile(r"([.!?…]+)[\"'”’“»«)\]]*(?:\[[\d,–\- ]{1,40}\])*")
-_NEXT_TOKEN = re.compile(r"\s+(\S{1,40})")
 _NON_SPACE = re.compile(r"\S")
+_FILLED_LINE = re.compile(r"\S(?:[^\n\r]*\S)?")
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
-_LEADING_WORD = re.compile(r"\w*")
-_DOTTED_LETTERS = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]")
-_ENUMERATOR = re.compile(r"\d{1,2}(?:\.\d{1,2})*|[A-Za-z]|[IVX]{2,4}")
-_ROMAN_NUMERAL = re.compile(r"[IVX]{2,5}")
-_OPENING_MARKS = "\"'“‘„‚«»([{"
-_LOOKBACK_CHARS = 60
+_PUNCTUATION = re.compile(r"[,;:.(，、；：،]")
+# Speech without punctuation is cut into units of about a short sentence.
+_UNIT_CHARS = 80
+_LONGEST_OPEN_RUN, _LONGEST_CLOSED_RUN, _CHARS_PER_MARK = 300, 1000, 200
+# A joiner, a virama, or a vowel that Thai and Lao write before its consonant.
+_BINDS_NEXT = re.compile("[\u200d\u094d\u09cd\u0acd\u0c4d\u0ccd\u0d4d\u1039\u17d2\u0e40-\u0e44\u0ec0-\u0ec4]")
+# A joiner, a skin tone, or a vowel that Unicode counts as a letter.
+_BINDS_LAST = re.compile("[\u200d\U0001f3fb-\U0001f3ff\u0e33\u0eb3\u1160-\u11ff]")
 
 
 class SentenceSpan(NamedTuple):
@@ -47,19 +43,50 @@ def split_sentences(text: str, max_chars: int = MAX_SENTENCE_CHARS) -> list[Sent
         raise TypeError(f"Expected a string to split, got {type(text).__name__}.")
     if max_chars < 1:
         raise ValueError(f"max_chars must be at least 1, got {max_chars}.")
-    spans: list[SentenceSpan] = []
-    for paragraph in split_paragraphs(text):
-        for start, end in _split_paragraph(text, paragraph.start, paragraph.end):
-            span = SentenceSpan(start, end, start == paragraph.start, paragraph.is_list_item)
-            spans.extend(cut_span(text, span, max_chars))
+    spans = []
+    for block in Document(text).blocks:
+        own = block_spans(text, block, max_chars)
+        if block.kind in VERBATIM_KINDS and block.end - block.start > max_chars:
+            own = [part for line in line_spans(text, own[0]) for part in cut_span(text, line, max_chars)]
+        spans += own
     return spans
+
+
+def block_spans(text: str, block: Block, max_chars: int = MAX_SENTENCE_CHARS) -> list[SentenceSpan]:
+    """A heading is one unit. So are code and a table, however long."""
+    if block.kind in VERBATIM_KINDS:
+        return [SentenceSpan(block.start, block.end, True)]
+    if block.kind == "heading":
+        return list(cut_span(text, SentenceSpan(block.start, block.end, True), max_chars))
+    spans, is_list_item = [], block.kind == "list_item"
+    for start, end in sentences_of_paragraph(text, block.start, block.end):
+        span = SentenceSpan(start, end, start == block.start, is_list_item)
+        if end - start <= min(max_chars, _LONGEST_OPEN_RUN):
+            spans.append(span)
+        else:
+            spans.extend(cut_span(text, span, min(max_chars, _unit_size(text[start:end]))))
+    return spans
+
+
+def _unit_size(run: str) -> int:
+    is_long = len(run) > (_LONGEST_CLOSED_RUN if is_closed(run) else _LONGEST_OPEN_RUN)
+    if not is_long or len(_PUNCTUATION.findall(run, 0, len(run) - 1)) > len(run) / _CHARS_PER_MARK:
+        return len(run)
+    # Even parts, with room for the word that does not fit, leave no scrap at the end.
+    return math.ceil(len(run) / math.ceil(len(run) / _UNIT_CHARS)) + 4
+
+
+def line_spans(text: str, span: SentenceSpan) -> list[SentenceSpan]:
+    """The lines of code, or the rows of a table."""
+    lines = _FILLED_LINE.finditer(text, span.start, span.end)
+    return [SentenceSpan(*line.span(), span.opens_paragraph and line.start() == span.start) for line in lines]
 
 
 def cut_span(text: str, span: SentenceSpan, max_chars: int) -> Iterator[SentenceSpan]:
     """Cut a span into parts of at most `max_chars`, between words where it has any."""
     while span.end - span.start > max_chars:
         words = _UP_TO_LAST_SPACE.match(text, span.start, span.start + max_chars + 1)
-        end = span.start + (len(words.group().rstrip()) if words else max_chars)
+        end = span.start + len(words.group().rstrip()) if words else _between_letters(text, span.start, max_chars)
         yield span._replace(end=end)
         rest = _NON_SPACE.search(text, end, span.end)
         if rest is None:
@@ -68,75 +95,13 @@ def cut_span(text: str, span: SentenceSpan, max_chars: int) -> Iterator[Sentence
     yield span
 
 
-def _split_paragraph(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    has_capitals = not text[start:end].islower()
-    for mark in _END_MARK.finditer(text, start, end):
-        following = _NEXT_TOKEN.match(text, mark.end(), end)
-        if following is None:
-            continue
-        before = text[max(start, mark.start() - _LOOKBACK_CHARS) : mark.start()]
-        if _ends_sentence(before, mark, following.group(1), has_capitals):
-            yield start, mark.end()
-            start = following.start(1)
-    yield start, end
-
-
-def _ends_sentence(before: str, mark: re.Match[str], following: str, has_capitals: bool) -> bool:
-    words = [word.lstrip(_OPENING_MARKS) for word in before.split()]
-    if not words or not _can_open_sentence(following, has_capitals):
-        return False
-    if mark.group(1) != "." or before[-1].isspace():
-        return True
-    if len(words) == 1 and _ENUMERATOR.fullmatch(words[0]):
-        return False
-    earlier = words[-2].lower() if len(words) > 1 else ""
-    # A dot inside quotes or brackets is rarely followed by more of the same phrase.
-    if mark.group()[-1] in '"”“»«' and following[0].isupper():
-        return True
-    return _dot_is_final(earlier, words[-1], following)
-
-
-def _leading_word(token: str) -> str:
-    match = _LEADING_WORD.match(token.lstrip(_OPENING_MARKS))
-    return match.group() if match else ""
-
-
-def _can_open_sentence(token: str, has_capitals: bool) -> bool:
-    if token[0] in ",;:.)]}%=&":
-        return False
-    word = _leading_word(token)
-    if not has_capitals or not word[:1].islower():
-        return True
-    # Names such as mRNA, p53 and β-catenin keep their case at the start of a sentence.
-    is_greek = "α" <= word[0] <= "ω" and token[1:2] == "-"
-    return is_greek or any(character.isupper() or character.isdigit() for character in word)
-
-
-def _dot_is_final(earlier: str, word: str, following: str) -> bool:
-    """Judge `earlier word. following`, where `following` could open a sentence."""
-    lowered = word.lower()
-    next_word = _leading_word(following)
-    is_initial = len(next_word) == 1 and following.endswith(".")
-    opener_follows = next_word[:1].isupper() and next_word.lower() in SENTENCE_OPENERS and not is_initial
-    # In capitals these are acronyms: "CF" is a disease, and "NO" a gas.
-    is_acronym = len(word) > 1 and word.isalpha() and word.isupper()
-
-    if lowered in NEVER_FINAL and not is_acronym:
-        return False
-    if lowered in BEFORE_NUMBER and any(character.isdigit() for character in next_word[:2]):
-        return is_acronym and lowered not in ("fig", "figs")
-    if word == "Ms":
-        return False
-    if len(word) == 1 and word.isalpha():
-        if earlier + lowered in NEVER_FINAL:
-            return False
-        is_unit = word.islower() and earlier[-1:].isdigit() and next_word.lower() not in SOMETIMES_FINAL
-        return opener_follows or (
-            (earlier in LETTERED_THINGS or is_unit) and next_word[:1].isupper() and not is_initial
-        )
-    if (lowered in SOMETIMES_FINAL and not is_acronym) or _DOTTED_LETTERS.fullmatch(word):
-        return opener_follows
-    if word.isdigit() and len(word) <= 3:
-        is_ordinal = earlier in BEFORE_ORDINAL or next_word.lower() in AFTER_ORDINAL
-        return opener_follows or not is_ordinal
-    return not (_ROMAN_NUMERAL.fullmatch(word) and next_word.lower() in AFTER_ORDINAL)
+def _between_letters(text: str, start: int, max_chars: int) -> int:
+    """The last place to cut that keeps a letter with its marks, unless that letter alone is too long."""
+    places = range(start + max_chars, start, -1)
+    fallback = None
+    for place in places:
+        if unicodedata.category(text[place])[0] != "M" and not _BINDS_LAST.match(text, place):
+            if not _BINDS_NEXT.match(text, place - 1):
+                return place
+            fallback = fallback or place
+    return fallback or places[0]

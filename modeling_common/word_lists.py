@@ -47,7 +47,8 @@ SENTENCE_OPENERS = _words(
 LETTERED_THINGS = _words(
     """
     vitamin vitamins hepatitis influenza group groups type types class grade stage phase arm
-    protein factor appendix table figure panel model drug plan point site series war gruppe typ
+    protein factor complex receptor subunit toxin strain cluster cohort appendix
+    table figure panel model drug plan point site series war gruppe typ
     """
 )
 
@@ -72,5 +73,13 @@ LEADING_WORDS = _words(
     """
     a an the of in on at to by for from with and or as than that is are was were
     der die das den dem des ein eine einer einen im am von vom zu zum zur mit für auf aus bei und oder
+    """
+)
+
+# After these a dot joins the parts of a name in code: "torch.Tensor".
+CODE_NAMES = _words(
+    """
+    abc asyncio collections com context datasets datetime django fmt http io java javax js json logging math microsoft
+    nn np numpy org os pandas pathlib pd re self spec sql std sync sys tf torch transformers typing unittest www
     """
 )

@@ -7,9 +7,12 @@ from itertools import chain
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import regex
 from transformers import PreTrainedTokenizerBase
 
-_WORD = re.compile(r"[^\W_]+")
+_LETTERS = re.compile(r"[^\W_]+")
+# Indic scripts write their vowels as combining marks.
+_LETTERS_WITH_MARKS = regex.compile(r"[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|[\u200c\u200d](?=\p{L}))*")
 _TOKEN = re.compile(r"\S+")
 _DIGITS = re.compile(r"\d+")
 
@@ -20,7 +23,9 @@ _PLAIN_IDS: dict[str, Any] = {
     "return_token_type_ids": False,
     "verbose": False,
 }
-_BERT_STEPS = ["BertNormalizer", "BertPreTokenizer"]
+# As in BERT and in XLM-R.
+_LETTER_BY_LETTER = ("BertNormalizer", "Precompiled")
+_SPLITS_AT_SPACES = ("BertPreTokenizer", "Sequence(pretokenizers=[WhitespaceSplit(), Metaspace(")
 # Bounds the memory that the words of a long document take.
 _SENTENCES_AT_ONCE = 2000
 # About 20 MB.
@@ -33,14 +38,20 @@ def normalize(text: str) -> str:
     return _DIGITS.sub("0", unicodedata.normalize("NFKC", text).lower())
 
 
-def split_words(text: str) -> list[str]:
-    return _WORD.findall(normalize(text))
+def split_words(text: str, whole_words: bool = True) -> list[str]:
+    """Without `whole_words` a combining mark ends a word, as the vocabularies of format version 1 expect."""
+    return _word_pattern(text, whole_words).findall(normalize(text))
 
 
-def locate_words(text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+def _word_pattern(text: str, whole_words: bool) -> Any:
+    return _LETTERS_WITH_MARKS if whole_words and not text.isascii() else _LETTERS
+
+
+def locate_words(text: str, start: int, end: int, whole_words: bool = True) -> Iterator[tuple[str, int, int]]:
     """The words of `split_words(text[start:end])`, each with its offsets in `text`."""
     for token in _TOKEN.finditer(text, start, end):
-        words, places = split_words(token.group()), list(_WORD.finditer(text, *token.span()))
+        words = split_words(token.group(), whole_words)
+        places = list(_word_pattern(token.group(), whole_words).finditer(text, *token.span()))
         # Normalising may join or part words, as with a combining accent.
         for word, place in zip(words, places if len(places) == len(words) else [token] * len(words), strict=True):
             yield word, *place.span()
@@ -70,10 +81,11 @@ def _tokenize(tokenizer: PreTrainedTokenizerBase, sentences: Sequence[str]) -> l
 
 
 def _reads_words_alone(tokenizer: PreTrainedTokenizerBase) -> bool:
-    """BERT's pieces for a word never depend on its neighbours, so each word need be cut only once."""
+    """Where a word's pieces never depend on its neighbours, each word need be cut only once."""
     backend = getattr(tokenizer, "backend_tokenizer", None)
     return (
         backend is not None
-        and [type(part).__name__ for part in (backend.normalizer, backend.pre_tokenizer)] == _BERT_STEPS
+        and type(backend.normalizer).__name__ in _LETTER_BY_LETTER
+        and str(backend.pre_tokenizer).startswith(_SPLITS_AT_SPACES)
         and all(token.special for token in backend.get_added_tokens_decoder().values())
     )

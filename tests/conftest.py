@@ -114,6 +114,12 @@ def improved_sector_model(encoders):
 
 
 @pytest.fixture(scope="session")
+def cohesive_sector_model(encoders):
+    options = {"word_vector_size": 12, "counting_tokenizer": encoders["roberta"], **models.COHESION}
+    return models.sector_model("emb", encoders["bert"], **options)
+
+
+@pytest.fixture(scope="session")
 def model_folders(improved_intent_model, improved_sector_model, tmp_path_factory):
     """For each command that labels files, a saved model."""
     root = tmp_path_factory.mktemp("models")
@@ -122,7 +128,7 @@ def model_folders(improved_intent_model, improved_sector_model, tmp_path_factory
     return {name: str(root / name) for name in ("roles", "sections")}
 
 
-@pytest.fixture(scope="session", params=["intent", "sector", "improved_intent", "improved_sector"])
+@pytest.fixture(scope="session", params=["intent", "sector", "improved_intent", "improved_sector", "cohesive_sector"])
 def any_model(request):
     return request.getfixturevalue(f"{request.param}_model")
 

@@ -38,7 +38,7 @@ def reloaded(folder):
 
 def test_it_is_a_transformers_pipeline(pipe):
     assert isinstance(pipe, transformers.Pipeline)
-    extra = {"headings"} if pipe.task == "topic-segmentation" else set()
+    extra = {"headings", "title", "path"} if pipe.task == "topic-segmentation" else set()
     assert set(pipe("Wave tide.")[0]) == {"text", "start", "end", "label", "score"} | extra
 
 

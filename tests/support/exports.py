@@ -6,6 +6,7 @@ import json
 from xml.sax.saxutils import escape
 
 import openpyxl
+import pandas
 
 from rubricate import ReadOptions, read_records
 
@@ -52,6 +53,10 @@ def text_formats(references=REFERENCES):
         '<article><front><article-meta><article-id pub-id-type="pmid">{}</article-id><title-group><article-title>{}'
         "</article-title></title-group><abstract><p>{}</p></abstract></article-meta></front></article>\n"
     )
+    endnote = (
+        "<record><rec-number>{}</rec-number><titles><title><style>{}</style></title></titles>"
+        "<abstract><style>{}</style></abstract></record>\n"
+    )
     return {
         "csv": table(references),
         "tsv": table(references, "\t"),
@@ -64,12 +69,21 @@ def text_formats(references=REFERENCES):
         + _each("PT J\nUT {}\nTI {}\nAB {}\nER\n\n", references)
         + "EF",
         "pubmed": pubmed(_each(pubmed_article("{0}", article), references, escape)),
+        "bibtex": _each("@article{{{},\n  title = {{{}}},\n  abstract = {{{}}}\n}}\n", references),
+        "refworks": _each("RT Journal Article\nID {}\nT1 {}\nAB {}\n\n", references),
+        "enw": _each("%0 Journal Article\n%M {}\n%T {}\n%X {}\n\n", references),
+        "ovid": _each("<1>\nAN  - {}\nTI  - {}\nAB  - {}\n\n", references),
+        "endnote": f"<xml><records>{_each(endnote, references, escape)}</records></xml>",
         "jats": f"<pmc-articleset>{_each(jats, references, escape)}</pmc-articleset>",
     }
 
 
 TEXT_FORMATS = text_formats()
-FORMATS = {**{name: text.encode() for name, text in TEXT_FORMATS.items()}, "xlsx": workbook([_COLUMNS, *REFERENCES])}
+FORMATS = {
+    **{name: text.encode() for name, text in TEXT_FORMATS.items()},
+    "xlsx": workbook([_COLUMNS, *REFERENCES]),
+    "parquet": pandas.DataFrame(REFERENCES, columns=_COLUMNS).to_parquet(),
+}
 
 
 def read(folder, content, name="export", **options):

@@ -1,31 +1,47 @@
-"""The two forms in which a document reaches a model: a text, or its sentences."""
+"""A document as the models read it: split into sentences."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .sentence_spans import SentenceSpan, split_sentences
+from .blocks import Block
+from .document import Document
+from .sentence_spans import SentenceSpan, block_spans
 
-EXPECTED_DOCUMENT = 'a string or {"sentences": [strings]}'
+EXPECTED_DOCUMENT = 'a string, a Document, a Record or {"sentences": [strings]}'
 
 
 @dataclass(frozen=True)
 class SplitDocument:
     text: str
     spans: list[SentenceSpan]
+    blocks: Sequence[Block] = ()
+    title: str = ""
 
     @property
     def sentences(self) -> list[str]:
         return [self.text[span.start : span.end] for span in self.spans]
 
 
+def is_document(value: Any) -> bool:
+    """As opposed to a batch of them."""
+    return isinstance(value, str | Mapping) or (
+        hasattr(value, "blocks") and isinstance(getattr(value, "text", 0), str | dict)
+    )
+
+
 def as_document(value: Any) -> SplitDocument:
-    """Split a text, or join given sentences by one space. A blank document has no sentences."""
-    # Loaded as remote code, the pipeline and the processor each have their own copy of the class.
+    """Split a document, or join given sentences by one space. A blank document has no sentences."""
+    # Loaded as remote code, the pipeline and the processor each have their own copy of these classes.
     if type(value).__name__ == SplitDocument.__name__:
         return value
     if isinstance(value, str):
-        return SplitDocument(value, split_sentences(value))
+        value = Document(value)
+    elif is_document(value) and hasattr(value, "document"):  # a Record
+        value = value.document if isinstance(value.text, str) else value.text
+    if is_document(value) and not isinstance(value, Mapping):
+        spans = [span for block in value.blocks for span in block_spans(value.text, block)]
+        return SplitDocument(value.text, spans, value.blocks, value.title)
     if not isinstance(value, Mapping):
         raise TypeError(f"A document must be {EXPECTED_DOCUMENT}, got {type(value).__name__}.")
     if "sentences" not in value:

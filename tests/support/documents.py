@@ -1,0 +1,83 @@
+"""The same short guide in every document format, and a writer of small PDFs."""
+
+import io
+
+import docx
+
+HULLS = "Hulls float because they push water aside."
+SAILS = "Sails pull when the wind flows round them."
+WIND = "Wind blows from high pressure to low."
+PATHS = {HULLS: ["Sailing", "Boats"], SAILS: ["Sailing", "Boats", "Sails"], WIND: ["Sailing", "Weather"]}
+_HEADINGS = [(1, "Sailing", None), (2, "Boats", HULLS), (3, "Sails", SAILS), (2, "Weather", WIND)]
+
+
+def pdf(*pages, encrypted=False):
+    """Each page is a list of (x, y from the top, size, text), in Courier. A text that starts with * is bold."""
+    font = "<< /Type /Font /Subtype /Type1 /BaseFont /Courier{} >>"
+    fonts = f"<< /R {font.format('')} /B {font.format('-Bold')} >>"
+    kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
+    objects = ["<< /Type /Catalog /Pages 2 0 R >>", f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>"]
+    for lines in pages:
+        stream = "".join(
+            f"BT /{'RB'[text[0] == '*']} {size} Tf {x} {800 - y} Td <{text.lstrip('*').encode().hex()}> Tj ET\n"
+            for x, y, size, text in lines
+        )
+        page = f"/Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Resources << /Font {fonts} >>"
+        objects += [
+            f"<< {page} /Contents {len(objects) + 2} 0 R >>",
+            f"<< /Length {len(stream)} >>\nstream\n{stream}endstream",
+        ]
+    content, offsets = "%PDF-1.4\n", []
+    for number, body in enumerate(objects, start=1):
+        offsets.append(len(content))
+        content += f"{number} 0 obj\n{body}\nendobj\n"
+    index = "".join(f"{offset:010} 00000 n \n" for offset in offsets)
+    lock = (
+        f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'1' * 64}> /U <{'2' * 64}> >> /ID [<00> <00>]" * encrypted
+    )
+    trailer = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R {lock} >>\nstartxref\n{len(content)}\n%%EOF\n"
+    return f"{content}xref\n0 {len(objects) + 1}\n0000000000 65535 f \n{index}{trailer}".encode()
+
+
+def word(fill):
+    document, output = docx.Document(), io.BytesIO()
+    fill(document)
+    document.save(output)
+    return output.getvalue()
+
+
+def _fill_guide(document):
+    for level, heading, text in _HEADINGS:
+        document.add_heading(heading, level)
+        document.add_paragraph(text)
+
+
+def _pdf_guide():
+    lines = []
+    for index, (level, heading, text) in enumerate(_HEADINGS):
+        lines += [
+            (50, 100 + 70 * index, 21 - 3 * level, f"*{heading}"),
+            *[(50, 125 + 70 * index, 10, text)] * bool(text),
+        ]
+    return pdf(lines[:5], lines[5:])
+
+
+def _text(heading_form, text_form="{}\n\n"):
+    return "".join(
+        heading_form(level, heading) + text_form.format(text) * bool(text) for level, heading, text in _HEADINGS
+    )
+
+
+_ARTICLE = _text(lambda level, heading: f"<h{level}>{heading}</h{level}>", "<p>{}</p>\n")
+DOCUMENTS = {
+    "pdf": _pdf_guide(),
+    "docx": word(_fill_guide),
+    "html": (
+        "<!DOCTYPE html><html><head><script>let menu = 1</script></head><body><nav><a href='/'>Home</a></nav>"
+        f"<main>{_ARTICLE}</main><footer>Imprint</footer></body></html>"
+    ).encode(),
+    "rst": _text(lambda level, heading: f"{heading}\n{' =-~'[level] * len(heading)}\n\n").encode(),
+    "markdown": _text(lambda level, heading: f"{'#' * level} {heading}\n\n").encode(),
+    "srt": f"1\n00:00:01,500 --> 00:00:04,000\n<i>{HULLS}</i>\n\n2\n00:01:05,000 --> 00:01:08,000\n{WIND}\n".encode(),
+    "vtt": f"WEBVTT\n\nNOTE unseen\n\n00:01.500 --> 00:04.000\n{HULLS}\n\n01:05.000 --> 01:08.000\n{WIND}\n".encode(),
+}
