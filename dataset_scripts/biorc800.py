@@ -7,9 +7,9 @@ from typing import Any
 from datasets import ClassLabel, List
 
 from .builder import CorpusBuilder
-from .readers.json_abstracts import read_multi_label_abstracts
-from .readers.text_file import TextFile
-from .schema import Record
+from .corpus_formats.json_abstracts import read_multi_label_abstracts
+from .corpus_formats.text_file import TextFile
+from .schema import Row
 
 
 class BioRC800(CorpusBuilder):
@@ -27,5 +27,5 @@ class BioRC800(CorpusBuilder):
     def extra_features(self) -> dict[str, Any]:
         return {"accepted_labels": List(List(ClassLabel(names=list(self.labels))))}
 
-    def read(self, path: Path) -> Iterable[Record]:
+    def read(self, path: Path) -> Iterable[Row]:
         return read_multi_label_abstracts(TextFile.read(path), self.labels)

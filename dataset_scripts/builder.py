@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import datasets
 
 from .download import Source, download, git_blob_id
-from .schema import CorpusError, Kind, Record, corpus_features, labels_in
+from .schema import CorpusError, Kind, Row, corpus_features, labels_in
 
 
 class CorpusBuilder(datasets.GeneratorBasedBuilder):
@@ -20,7 +20,7 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
     """
 
     # Raise it whenever a reader's output changes: it is part of the cache's key.
-    VERSION = datasets.Version("1.0.0")
+    VERSION = datasets.Version("1.1.0")
 
     corpus_name: ClassVar[str]
     kind: ClassVar[Kind]
@@ -44,7 +44,7 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
         self.files = (
             self._download(cache_dir) if data_dir is None else self.find_files(pathlib.Path(data_dir).expanduser())
         )
-        content = " ".join(f"{path.name}:{git_blob_id(path)}" for path in self.files)
+        content = " ".join([str(self.VERSION), *(f"{path.name}:{git_blob_id(path)}" for path in self.files)])
         super().__init__(
             cache_dir=None if cache_dir is None else str(cache_dir),
             dataset_name=self.corpus_name,
@@ -53,11 +53,11 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
             **kwargs,
         )
 
-    def read(self, path: pathlib.Path) -> Iterable[Record]:
+    def read(self, path: pathlib.Path) -> Iterable[Row]:
         """The records of one split's file."""
         raise NotImplementedError
 
-    def read_splits(self) -> dict[str, Iterable[Record]]:
+    def read_splits(self) -> dict[str, Iterable[Row]]:
         return {split: self.read(path) for split, path in zip(self.split_files, self.files, strict=True)}
 
     def file_names(self) -> list[str]:
@@ -87,7 +87,7 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
         )
 
     @cached_property
-    def _records(self) -> dict[str, list[Record]]:
+    def _records(self) -> dict[str, list[Row]]:
         splits = {split: list(records) for split, records in self.read_splits().items()}
         for split, records in splits.items():
             if not records:
@@ -108,5 +108,5 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
         # Reading here lets a CorpusError through, which `datasets` would wrap during generation.
         return [datasets.SplitGenerator(name=split, gen_kwargs={"split": split}) for split in self._records]
 
-    def _generate_examples(self, split: str) -> Iterator[tuple[int, Record]]:
+    def _generate_examples(self, split: str) -> Iterator[tuple[int, Row]]:
         yield from enumerate(self._records[split])

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from .builder import CorpusBuilder
+from .corpus_formats.parallel_files import read_parallel_files
+from .corpus_formats.text_file import TextFile
 from .download import Source
-from .readers.parallel_files import read_parallel_files
-from .readers.text_file import TextFile
-from .schema import Record
+from .schema import Row
 from .splits import paper_split
 
 
@@ -35,7 +35,7 @@ class Chemical(CorpusBuilder):
     def file_names(self) -> list[str]:
         return ["chemical.text", "chemical.strlabel", "chemical.meta"]
 
-    def read_splits(self) -> dict[str, Iterable[Record]]:
+    def read_splits(self) -> dict[str, Iterable[Row]]:
         sentences, labels, counts = (TextFile.read(path) for path in self.files)
         records = read_parallel_files(sentences, labels, counts, self.labels)
         return {split: [records[index] for index in indices] for split, indices in paper_split(len(records)).items()}

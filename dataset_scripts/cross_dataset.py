@@ -10,10 +10,10 @@ from typing import Any
 from datasets import List, Value
 
 from .builder import CorpusBuilder
-from .readers.segment_titles import read_segment_titles
-from .readers.separated_lines import read_separated_lines
-from .readers.text_file import read_archive
-from .schema import CorpusError, Record
+from .corpus_formats.segment_titles import read_segment_titles
+from .corpus_formats.separated_lines import read_separated_lines
+from .corpus_formats.text_file import read_archive
+from .schema import CorpusError, Row
 
 
 class _LineCorpus(CorpusBuilder):
@@ -25,14 +25,14 @@ class _LineCorpus(CorpusBuilder):
 
 
 class _SeparatedLines(_LineCorpus):
-    def read(self, path: Path) -> Iterable[Record]:
+    def read(self, path: Path) -> Iterable[Row]:
         return map(read_separated_lines, sorted(read_archive(path), key=lambda file: file.name))
 
 
 class _SegmentTitles(_LineCorpus):
     citation = "Chen et al. (2009), in the copy of gguex/SemSim_AutoCor."
 
-    def read(self, path: Path) -> Iterable[Record]:
+    def read(self, path: Path) -> Iterable[Row]:
         files = {file.name.rpartition(".")[2]: file for file in read_archive(path)}
         if not {"text", "segmenttitles"} <= set(files):
             raise CorpusError(f"{path} must hold a .text file and a .segmenttitles file.")

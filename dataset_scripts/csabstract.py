@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .builder import CorpusBuilder
+from .corpus_formats.numbered_lines import read_numbered_lines
+from .corpus_formats.text_file import TextFile
 from .download import Source
-from .readers.numbered_lines import read_numbered_lines
-from .readers.text_file import TextFile
-from .schema import Record
+from .schema import Row
 
 
 class CSAbstract(CorpusBuilder):
@@ -28,5 +28,5 @@ class CSAbstract(CorpusBuilder):
         },
     )
 
-    def read(self, path: Path) -> Iterable[Record]:
+    def read(self, path: Path) -> Iterable[Row]:
         return read_numbered_lines(TextFile.read(path), self.labels)

@@ -7,10 +7,10 @@ from typing import Any
 from datasets import List, Value
 
 from .builder import CorpusBuilder
+from .corpus_formats.json_abstracts import read_json_abstracts
+from .corpus_formats.text_file import TextFile
 from .download import Source
-from .readers.json_abstracts import read_json_abstracts
-from .readers.text_file import TextFile
-from .schema import Record
+from .schema import Row
 
 
 class CSAbstruct(CorpusBuilder):
@@ -37,7 +37,7 @@ class CSAbstruct(CorpusBuilder):
     def extra_features(self) -> dict[str, Any]:
         return {"confidences": List(Value("float64"))}
 
-    def read(self, path: Path) -> Iterable[Record]:
+    def read(self, path: Path) -> Iterable[Row]:
         file = TextFile.read(path)
         for record, (_, row) in zip(read_json_abstracts(file, self.labels), file.json_objects(), strict=True):
             yield {**record, "confidences": row.get("confs")}

@@ -5,14 +5,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from .schema import Record, record_labels
+from .schema import Row, row_labels
 
 logger = logging.getLogger(__name__)
 
 
-def unify_label_spelling(records: Sequence[Record]) -> None:
+def unify_label_spelling(records: Sequence[Row]) -> None:
     """Give each label its commonest spelling, in place, and warn of every change."""
-    counts = Counter(label for record in records for label in record_labels(record))
+    counts = Counter(label for record in records for label in row_labels(record))
     commonest: dict[str, str] = {}
     spelling = {}
     for label, count in counts.most_common():

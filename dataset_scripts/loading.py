@@ -13,6 +13,8 @@ from .chemical import Chemical
 from .cross_dataset import Cities, Clinical, Elements, Wiki50
 from .csabstract import CSAbstract
 from .csabstruct import CSAbstruct
+from .genres import GENRES
+from .more_abstracts import MORE_ABSTRACTS
 from .nicta_piboso import NictaPiboso
 from .pubmed20k import PmcRct, PubMed20k
 from .schema import CorpusError
@@ -22,8 +24,8 @@ from .wikisection import CONFIGURATIONS, WikiDisease, WikiGeneral, WikiGerman, W
 
 PathLike = str | os.PathLike[str]
 
-_ABSTRACTS = (Chemical, NictaPiboso, CSAbstract, PubMed20k, PmcRct, CSAbstruct, BioRC800)
-_ARTICLES = (WikiDisease, WikiGeneral, WikiGerman, Wiki50, Cities, Elements, Clinical)
+_ABSTRACTS = (Chemical, NictaPiboso, CSAbstract, PubMed20k, PmcRct, CSAbstruct, BioRC800, *MORE_ABSTRACTS)
+_ARTICLES = (WikiDisease, WikiGeneral, WikiGerman, *GENRES, Wiki50, Cities, Elements, Clinical)
 BUILDERS: dict[str, type[CorpusBuilder]] = {
     **{builder.corpus_name: builder for builder in _ABSTRACTS},
     **{f"wikisection_{name}": WikiSection for name in CONFIGURATIONS},

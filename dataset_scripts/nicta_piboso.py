@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .builder import CorpusBuilder
+from .corpus_formats.labelled_lines import read_labelled_lines
+from .corpus_formats.text_file import TextFile
 from .download import Source
-from .readers.labelled_lines import read_labelled_lines
-from .readers.text_file import TextFile
-from .schema import Record
+from .schema import Row
 
 
 class NictaPiboso(CorpusBuilder):
@@ -28,5 +28,5 @@ class NictaPiboso(CorpusBuilder):
         },
     )
 
-    def read(self, path: Path) -> Iterable[Record]:
+    def read(self, path: Path) -> Iterable[Row]:
         return read_labelled_lines(TextFile.read(path), self.labels)

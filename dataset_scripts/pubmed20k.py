@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
+
+from datasets import ClassLabel, List
 
 from .builder import CorpusBuilder
+from .corpus_formats.labelled_lines import read_labelled_lines
+from .corpus_formats.text_file import TextFile
 from .download import Source
-from .readers.labelled_lines import read_labelled_lines
-from .readers.text_file import TextFile
-from .schema import Record
+from .schema import Row
 
 
 class PubMed20k(CorpusBuilder):
@@ -29,7 +31,7 @@ class PubMed20k(CorpusBuilder):
         },
     )
 
-    def read(self, path: Path) -> Iterable[Record]:
+    def read(self, path: Path) -> Iterable[Row]:
         return read_labelled_lines(TextFile.read(path), self.labels)
 
 
@@ -37,8 +39,18 @@ class PmcRct(PubMed20k):
     corpus_name = "pmc_rct"
     description = (
         "An unpublished stand-in for PubMed20k: structured trial abstracts from PubMed Central, "
-        "whose authors' headings are mapped to five labels by model-written rules."
+        "whose authors' headings are mapped to five labels by model-written rules. "
+        "Where an abstract has no objective heading, its background sentences accept either label."
     )
     citation = "Abstracts from jayded/evidence-inference."
     terms = "CC BY or public domain."
     source = None
+
+    def extra_features(self) -> dict[str, Any]:
+        return {"accepted_labels": List(List(ClassLabel(names=list(self.labels))))}
+
+    def read(self, path: Path) -> Iterable[Row]:
+        for row in super().read(path):
+            # Such an abstract states its aim under "Background".
+            background = ["BACKGROUND", *["OBJECTIVE"] * ("OBJECTIVE" not in row["labels"])]
+            yield {**row, "accepted_labels": [background if own == "BACKGROUND" else [own] for own in row["labels"]]}

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from datasets import ClassLabel, Dataset, Features, List, Value
 
-Record = dict[str, Any]
+Row = dict[str, Any]
 Kind = Literal["abstracts", "articles"]
 
 SPLITS = ("train", "validation", "test")
@@ -41,10 +41,10 @@ def label_names(dataset: Dataset) -> list[str]:
     return list(getattr(label, "names", []))
 
 
-def record_labels(record: Record) -> list[str]:
+def row_labels(record: Row) -> list[str]:
     labels = record["labels"] if "labels" in record else (section["label"] for section in record["sections"])
     return [label for label in labels if label is not None]
 
 
-def labels_in(records: Iterable[Record]) -> list[str]:
-    return sorted({label for record in records for label in record_labels(record)})
+def labels_in(records: Iterable[Row]) -> list[str]:
+    return sorted({label for record in records for label in row_labels(record)})

@@ -9,22 +9,25 @@ import pyarrow
 import pyarrow.parquet
 from datasets import Dataset, DatasetDict
 
+from .corpus_formats.csv_abstracts import read_csv_abstracts, sentence_header
+from .corpus_formats.headed_documents import read_headed_documents
+from .corpus_formats.json_abstracts import read_abstract_rows, read_json_abstracts
+from .corpus_formats.labelled_lines import read_labelled_lines
+from .corpus_formats.text_file import TextFile
+from .corpus_formats.wikisection_json import read_article_row, read_wikisection_json
 from .label_spelling import unify_label_spelling
-from .readers.csv_abstracts import read_csv_abstracts
-from .readers.json_abstracts import read_abstract_rows, read_json_abstracts
-from .readers.labelled_lines import read_labelled_lines
-from .readers.markdown import read_markdown
-from .readers.text_file import TextFile
-from .readers.wikisection_json import read_article_row, read_wikisection_json
-from .schema import SPLITS, CorpusError, Kind, Record, corpus_features, labels_in
+from .reading.formats import DOCUMENT_SUFFIXES
+from .reading.paths import files_in
+from .schema import SPLITS, CorpusError, Kind, Row, corpus_features, labels_in
 
 _SPLIT_WORDS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("validation", "valid", "val", "dev"), "validation"),
     "test": "test",
 }
-_MARKDOWN = (".md", ".markdown")
+_DOCUMENTS = (*DOCUMENT_SUFFIXES, ".nxml", ".xml")
 _DATA = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+_DATA_OPENING = re.compile(r'\s*(?:###.*\n\s*\S.*\t|\[?\s*\{\s*")')
 
 
 def load_local_corpus(path: Path) -> DatasetDict:
@@ -34,9 +37,9 @@ def load_local_corpus(path: Path) -> DatasetDict:
         for file, split in files.items():
             tables.setdefault(split, []).append(_read_parquet(file))
         return _from_tables({split: datasets.concatenate_datasets(parts) for split, parts in tables.items()}, str(path))
-    splits: dict[str, list[Record]] = {}
+    splits: dict[str, list[Row]] = {}
     for file, split in files.items():
-        splits.setdefault(split, []).extend(_read_file(file, path if path.is_dir() else path.parent))
+        splits.setdefault(split, []).extend(_read_file(file, path))
     return _from_records(splits, str(path))
 
 
@@ -57,36 +60,46 @@ def _suffix(path: Path) -> str:
 
 def _find_files(folder: Path) -> dict[Path, str]:
     """A folder's corpus files, each with its split."""
-    visible = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+    visible = sorted(map(Path, files_in(str(folder))))
+    parquet, data = ([path for path in visible if _suffix(path) in own] for own in ((".parquet",), _DATA))
+    data += [
+        path for path in visible if _suffix(path) == ".txt" and _split_of(path.relative_to(folder)) and _is_data(path)
     ]
-    parquet, data, markdown = (
-        [path for path in visible if _suffix(path) in suffixes] for suffixes in ((".parquet",), _DATA, _MARKDOWN)
-    )
-    data += [path for path in visible if _suffix(path) == ".txt" and _split_of(path.relative_to(folder))]
+    documents = sorted(set(visible) - set(data))
     # Data files often have a README beside them, and documentation a stray JSON file.
-    documents = [path for path in markdown if path.stem.lower() not in ("readme", "license", "changelog")]
-    files = parquet or (markdown if len(documents) > len(data) or not data else data)
+    known = [path for path in documents if _suffix(path) in (*_DOCUMENTS, ".txt")]
+    own = [path for path in known if path.stem.lower() not in ("readme", "license", "changelog")]
+    files = parquet or (documents if known and (len(own) > len(data) or not data) else data)
     if not files:
-        raise CorpusError(f"{folder} holds no JSON Lines, JSON, CSV, TSV, Parquet or Markdown files.")
-    return {path: _split_of(path.relative_to(folder)) or "train" for path in files}
+        raise CorpusError(f"{folder} holds no JSON Lines, JSON, CSV, TSV or Parquet files, and no documents.")
+    return {path: _split_of(path.relative_to(folder), by_name=files is not documents) or "train" for path in files}
 
 
-def _split_of(relative: Path) -> str | None:
+def _split_of(relative: Path, by_name: bool = True) -> str | None:
     """The split that a file's top folder or name gives. An article may be called `test-results.md`."""
     words = [relative.parts[0].lower()] if len(relative.parts) > 1 else []
-    if _suffix(relative) not in _MARKDOWN:
+    if by_name:
         words += reversed(re.findall("[a-z]+", relative.name.lower()))
     return next((_SPLIT_WORDS[word] for word in words if word in _SPLIT_WORDS), None)
 
 
-def _read_file(path: Path, root: Path) -> Iterable[Record]:
+def _is_data(path: Path) -> bool:
+    """Labelled sentences or articles, as opposed to a document with its headings."""
+    if _suffix(path) in (*_DATA, *_DOCUMENTS):
+        return _suffix(path) in _DATA
+    try:
+        with TextFile.read(path).source() as source:
+            return bool(_DATA_OPENING.match(source.head) or sentence_header(source.head))
+    except CorpusError:
+        return False
+
+
+def _read_file(path: Path, root: Path) -> Iterable[Row]:
+    if not _is_data(path):
+        return read_headed_documents(
+            path, path.name if path == root else path.relative_to(root).as_posix(), path == root
+        )
     file = TextFile.read(path)
-    if _suffix(path) in _MARKDOWN:
-        article = read_markdown(file, path.relative_to(root).as_posix())
-        return [article] if article["sections"] else []
     opening = file.text.lstrip()[:3]
     if not opening:
         raise file.error(1, "the file is empty.")
@@ -144,7 +157,7 @@ def _with_label_names(feature: object, value: object) -> object:
     return value
 
 
-def _table_records(table: Dataset, origin: str, split: str) -> list[Record]:
+def _table_records(table: Dataset, origin: str, split: str) -> list[Row]:
     rows = [
         (
             f"{origin}, {split} row {number}",
@@ -156,7 +169,7 @@ def _table_records(table: Dataset, origin: str, split: str) -> list[Record]:
     return [read_article_row(*row) for row in rows] if _is_article(table.features) else read_abstract_rows(rows)
 
 
-def _check_not_swapped(records: list[Record], origin: str) -> None:
+def _check_not_swapped(records: list[Row], origin: str) -> None:
     """Labels are fewer and shorter than the sentences that they name."""
     labels, sentences = ({text for record in records for text in record[name]} for name in ("labels", "sentences"))
     if len(labels) > len(sentences) and max(map(len, labels)) > max(map(len, sentences)):
@@ -166,7 +179,7 @@ def _check_not_swapped(records: list[Record], origin: str) -> None:
         )
 
 
-def _from_records(splits: Mapping[str, list[Record]], origin: str) -> DatasetDict:
+def _from_records(splits: Mapping[str, list[Row]], origin: str) -> DatasetDict:
     for split, records in splits.items():
         if not records:
             raise CorpusError(f"{origin} is empty: its {split} data has no documents.")

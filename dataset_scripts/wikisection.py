@@ -7,10 +7,10 @@ from typing import Any
 import datasets
 
 from .builder import CorpusBuilder
+from .corpus_formats.text_file import TextFile, read_archive
+from .corpus_formats.wikisection_json import read_wikisection_json
 from .download import Source
-from .readers.text_file import TextFile, read_archive
-from .readers.wikisection_json import read_wikisection_json
-from .schema import SPLITS, CorpusError, Record
+from .schema import SPLITS, CorpusError, Row
 
 _ARCHIVE = "wikisection_dataset_json.tar.gz"
 CONFIGURATIONS = ("en_disease", "en_city", "de_disease", "de_city")
@@ -51,7 +51,7 @@ class WikiSection(CorpusBuilder):
                 return [folder / _ARCHIVE]
             raise CorpusError(f"{error} {_ARCHIVE} would do instead.") from None
 
-    def read_splits(self) -> dict[str, Iterable[Record]]:
+    def read_splits(self) -> dict[str, Iterable[Row]]:
         if len(self.files) == len(SPLITS):
             files = [TextFile.read(path) for path in self.files]
         else:
@@ -68,7 +68,7 @@ class _StandIn(CorpusBuilder):
     terms = "CC BY-SA"
     split_files = {split: f"{split}.json" for split in SPLITS}
 
-    def read(self, path: pathlib.Path) -> Iterable[Record]:
+    def read(self, path: pathlib.Path) -> Iterable[Row]:
         return read_wikisection_json(TextFile.read(path))
 
 

@@ -1,19 +1,35 @@
 """The `rubricate` command."""
 
 import argparse
+import logging
 import os
 import sys
 from collections.abc import Sequence
 
+from tqdm import tqdm
+
+from dataset_scripts.reading.source import logger as reading_logger
+
 from . import __version__
 from .commands import corpora, label_flags, models
+from .team import Team
 from .writers.terminal import printable
 
 _INTERRUPTED = 130
 
 
+class _Notices(logging.Handler):
+    """What the readers left out or guessed. A file's name may hold escape codes."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not Team.of_this_process().rank:
+            tqdm.write(f"rubricate: {printable(record.getMessage())}", file=sys.stderr)
+
+
 def main(argv: Sequence[str] | None = None) -> None:
     args = build_parser().parse_args(argv)
+    notices = _Notices()
+    reading_logger.addHandler(notices)
     try:
         if status := args.run(args):
             sys.exit(status)
@@ -26,6 +42,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit("rubricate: error: out of memory. A lower --max-record-chars refuses the longest records.")
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
+    finally:
+        reading_logger.removeHandler(notices)
 
 
 def build_parser() -> argparse.ArgumentParser:

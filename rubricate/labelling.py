@@ -34,7 +34,7 @@ def label_records(pipeline: Any, records: Sequence[Record], **options: Any) -> l
     """One result for each record. One that the pipeline refuses carries the `error`."""
     key = span_key(pipeline)
     try:
-        results = pipeline([record.text for record in records], **options)
+        results = pipeline(list(records), **options)
     except ValueError as error:
         if len(records) > 1:
             return [labelled for record in records for labelled in label_records(pipeline, [record], **options)]

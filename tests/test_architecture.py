@@ -11,11 +11,11 @@ MAY_IMPORT = {
     "modeling_intent": {"modeling_common"},
     "modeling_sector": {"modeling_common"},
     "ready_models": {"modeling_common", "modeling_intent", "modeling_sector"},
-    "dataset_scripts": set(),
+    "dataset_scripts": {"modeling_common"},
     "metric_scripts": set(),
     "train_scripts": set(PACKAGES) - {"rubricate"},
 }
-WITH_TRANSFORMERS = {"torch", "transformers", "numpy", "safetensors", "huggingface_hub"}
+WITH_TRANSFORMERS = {"torch", "transformers", "numpy", "safetensors", "huggingface_hub", "markdown_it", "regex"}
 
 IMPORT_A_MODEL = """
 import importlib, json, logging, os, random, sys, warnings

@@ -10,15 +10,25 @@ from typing import Any
 from ..journal import Journal, group_hash
 from ..labelling import can_explain, label_records, layout_for, model_labels, span_key
 from ..pipelines import SECTIONS_TASK, pipeline
-from ..readers import ReadOptions, Record, read_records
-from ..readers.reading import STANDARD_INPUT
+from ..readers import STANDARD_INPUT, ReadOptions, Record, read_records
 from ..team import Team
 from ..writers import Labelled, write_records
 from ..writers.destination import check_destination, goes_to_file, is_ordinary_file, open_destination
 from .progress import Progress
 from .shared import format_of, hide_library_progress_bars
 
-_PIPELINE_FLAGS = ("min_chars", "max_chars", "max_tokens", "tokenizer", "method", "boundary_threshold", "batch_size")
+_PIPELINE_FLAGS = (
+    "min_chars",
+    "max_chars",
+    "max_tokens",
+    "tokenizer",
+    "method",
+    "boundary_threshold",
+    "batch_size",
+    "split_at_headings",
+    "overlap_chars",
+    "return_context",
+)
 
 # A group's input hash, and its results.
 Done = tuple[str, list[Labelled]]
@@ -30,7 +40,12 @@ def label_files(args: argparse.Namespace) -> int:
     output_format = _output_format(args)
     _check_files(args, files, team)
     reading = ReadOptions(
-        args.task == SECTIONS_TASK, args.input_format, args.text_column, args.id_column, args.max_record_chars
+        args.task == SECTIONS_TASK,
+        args.input_format,
+        args.text_column,
+        args.id_column,
+        args.max_record_chars,
+        args.encoding,
     )
     records = read_records(files, reading, leave_out=[args.output or "/dev/stdout"])
 

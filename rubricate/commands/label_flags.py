@@ -4,10 +4,10 @@ import argparse
 from typing import Any
 
 from ..pipelines import DEFAULT_MODELS, ROLES_TASK, SECTIONS_TASK
-from ..readers.records import INPUT_FORMATS, MAX_RECORD_CHARS
+from ..readers import INPUT_FORMATS, MAX_RECORD_CHARS
 from ..writers import OUTPUT_FORMATS
 from .label import label_files
-from .shared import MODEL_HELP, SECTOR_METHODS, whole_number
+from .shared import MODEL_HELP, SECTOR_METHODS, text_encoding, whole_number
 
 
 def add_commands(commands: Any) -> None:
@@ -17,10 +17,37 @@ def add_commands(commands: Any) -> None:
     sections = commands.add_parser("sections", help="split each document into sections, and name their topics")
     _add_common_flags(sections, SECTIONS_TASK)
     sizes = sections.add_argument_group("sections")
-    sizes.add_argument("--min-chars", "--min_chars", type=whole_number(0), metavar="N", help="where the text allows it")
-    sizes.add_argument("--max-chars", "--max_chars", type=whole_number(1), metavar="N", help="always holds")
-    sizes.add_argument("--max-tokens", "--max_tokens", type=whole_number(1), metavar="N", help="always holds")
+    sizes.add_argument(
+        "--min-chars",
+        "--min_chars",
+        type=whole_number(0),
+        metavar="N",
+        help="join shorter sections, where the text allows it",
+    )
+    sizes.add_argument(
+        "--max-chars", "--max_chars", type=whole_number(1), metavar="N", help="cut sections so that none is longer"
+    )
+    sizes.add_argument("--max-tokens", "--max_tokens", type=whole_number(1), metavar="N", help="the same in tokens")
     sizes.add_argument("--tokenizer", help="the Hub id or folder that counts tokens; by default the model's own")
+    sizes.add_argument(
+        "--overlap-chars",
+        "--overlap_chars",
+        type=whole_number(0),
+        metavar="N",
+        help="where a limit cuts a section, repeat whole sentences of up to N characters",
+    )
+    sizes.add_argument(
+        "--split-at-headings",
+        action=argparse.BooleanOptionalAction,
+        help="by default each written heading opens a section",
+    )
+    sizes.add_argument(
+        "--context",
+        dest="return_context",
+        action="store_true",
+        default=None,
+        help="add each chunk's parent, keywords and context",
+    )
     sizes.add_argument("--method", choices=SECTOR_METHODS, help="in place of the model's own")
     sizes.add_argument("--boundary-threshold", type=float, metavar="P", help="from 0 to 1; lower gives more sections")
     sizes.add_argument(
@@ -33,6 +60,9 @@ def _add_common_flags(parser: argparse.ArgumentParser, task: str) -> None:
     reading = parser.add_argument_group("input")
     reading.add_argument("files", nargs="*", metavar="FILE", help="files or folders; - or none reads standard input")
     reading.add_argument("--input-format", choices=INPUT_FORMATS, help="by default the content decides")
+    reading.add_argument(
+        "--encoding", type=text_encoding, metavar="NAME", help="such as cp1250; by default it is detected"
+    )
     reading.add_argument("--text-column", metavar="NAME", help="the column, key or tag that holds the text")
     reading.add_argument("--id-column", metavar="NAME", help="the one that holds the id")
     reading.add_argument(

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 MODEL_HELP = "a ready model's name, a folder or a Hub id"
 # The config has them too, but importing it would make `--help` wait for torch.
-SECTOR_METHODS = ("nl", "max", "emd", "bemd", "learned", "joint")
+SECTOR_METHODS = ("nl", "max", "emd", "bemd", "learned", "joint", "pooled")
 
 _SUFFIX_FORMATS = {
     ".jsonl": "jsonl",
@@ -28,6 +28,14 @@ def whole_number(minimum: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def text_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"unknown encoding {name!r}; some are utf-8, cp1250 and shift_jis") from None
+    return name
 
 
 def format_of(output: str | None) -> str | None:

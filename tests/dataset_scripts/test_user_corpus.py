@@ -6,7 +6,7 @@ import pytest
 from huggingface_hub import DatasetCard
 
 from dataset_scripts import CorpusError, export_corpus, label_names, load_corpus
-from tests.support import corpora
+from tests.support import corpora, documents
 
 CSV = 'id,sentence,label\na,"Tides, we found, rose.",result\na,A café sailed.,method\nb,"He said ""go"".",method\n'
 DOCUMENTS = [
@@ -84,7 +84,7 @@ def test_files_as_people_save_them(tmp_path, name, content):
         ("a.jsonl", JSONL + '{"sentences": [" "], "labels": ["x"]}', "line 3: a sentence must be"),
         ("a.jsonl", JSONL + '{"sentences": ["A."], "labels": [null]}', "line 3: a label must be"),
         ("a.jsonl", JSONL + "[1]", "line 3: expected a JSON object"),
-        ("a.json", json.dumps(DOCUMENTS)[:-1], "line 1: the JSON list must close"),
+        ("a.json", json.dumps(DOCUMENTS)[:-1], "line 1: the file ends before its JSON list does"),
         ("a.jsonl", "\n", "line 1: the file is empty"),
         ("a.json", "[]", "is empty"),
         ("a.txt", "###1\nx\tA.\tchecked\n", "line 2: .*no further column"),
@@ -95,7 +95,7 @@ def test_files_as_people_save_them(tmp_path, name, content):
         ("a.csv", CSV + "c,One, two.,x\n", "line 5: 4 cells"),
         ("a.csv", CSV + "c,Unlabelled.,\n", "line 5: a label must be"),
         ("a.csv", CSV + ",No id.,x\n", "line 5: the document id is empty"),
-        ("a.csv", b"PK\x03\x04\x00\x81binary", "is not text"),
+        ("a.csv", b"PK\x03\x04\x00\x81binary", "is a zip archive"),
         (
             "a.json",
             '[\n{"text": "Short.", "annotations": [{"begin": 0, "length": 9}]}]',
@@ -114,6 +114,21 @@ def test_spellings_of_one_label_are_one_class(tmp_path, caplog):
     assert label_names(dataset) == ["method", "result"]
     assert named(dataset)[2]["labels"] == ["method", "method"]
     assert "Reading the label 'METHOD.' as 'method'" in caplog.text
+
+
+def test_a_number_is_one_class_however_it_is_written(tmp_path):
+    assert label_names(load(tmp_path, "a.csv", "id,sentence,label\na,One.,1\na,Two.,1.0\na,Three.,2.0\n")) == ["1", "2"]
+
+
+def test_any_readable_documents_teach_their_headings(tmp_path, caplog):
+    for name in ("pdf", "docx", "html", "rst"):
+        (tmp_path / f"guide.{name}").write_bytes(documents.DOCUMENTS[name])
+    (tmp_path / "logo.png").write_bytes(b"\x89PNG")
+    rows = load_corpus(tmp_path, fill_splits=False)["train"]
+    assert [[part["heading"] for part in row["sections"]] for row in rows] == [
+        ["Boats", "Boats | Sails", "Weather"]
+    ] * 4
+    assert "logo.png is a PNG image" in caplog.text
 
 
 def test_markdown_headings_leave_the_text(tmp_path):

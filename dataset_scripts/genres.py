@@ -1,0 +1,87 @@
+"""Documents of many genres and languages, with their authors' own sections, in WikiSection's format."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from datasets import Value
+
+from .builder import CorpusBuilder
+from .corpus_formats.text_file import TextFile
+from .corpus_formats.wikisection_json import read_wikisection_json
+from .schema import SPLITS, Row
+
+
+class _Genre(CorpusBuilder):
+    kind = "articles"
+    split_files = {split: f"{split}.json" for split in SPLITS}
+
+    def extra_features(self) -> dict[str, Any]:
+        return {"language": Value("string")}
+
+    def read(self, path: Path) -> Iterable[Row]:
+        return read_wikisection_json(TextFile.read(path), extra_keys=("language",))
+
+
+class Papers(_Genre):
+    corpus_name = "papers"
+    description = (
+        "Unpublished: research papers, whose top-level headings are mapped to six labels by model-written rules."
+    )
+    citation = "Papers from jayded/evidence-inference, PLOS/allofplos and elsevierlabs/OA-STM-Corpus."
+    terms = "CC BY or public domain."
+    labels = ("introduction", "methods", "results", "discussion", "conclusions", "other")
+
+
+class Manuals(_Genre):
+    corpus_name = "manuals"
+    description = "Unpublished: technical and office manuals in about twenty languages."
+    citation = "Kubernetes' documentation, the Hugging Face course, Python's PEPs and the 18F handbook."
+    terms = "CC BY 4.0, Apache-2.0, CC0 or public domain."
+
+
+class Textbooks(_Genre):
+    corpus_name = "textbooks"
+    description = "Unpublished: chapters of five textbooks, in English and Polish."
+    citation = "OpenStax."
+    terms = "CC BY 4.0"
+
+
+class Legal(_Genre):
+    corpus_name = "legal"
+    description = "Unpublished: terms, policies and laws in 16 languages."
+    citation = "mozilla/legal-docs, github/site-policy, and Swiss federal law from legalize-dev/legalize-ch."
+    terms = "CC BY-SA 3.0, CC0 or public domain."
+
+
+class Meetings(_Genre):
+    corpus_name = "meetings"
+    description = "QMSum's meetings with its annotators' topics, a line a turn, in an unpublished split."
+    citation = "Yale-LILY/QMSum, from the AMI and ICSI corpora and the parliaments of Wales and Canada."
+    terms = "MIT"
+
+
+class WikiJapanese(_Genre):
+    corpus_name = "wiki_japanese"
+    description = "Unpublished: the Japanese side of the Kyoto Wikipedia corpus."
+    citation = "Japanese Wikipedia's authors; pages from venali/BilingualCorpus."
+    terms = "CC BY-SA 3.0"
+
+
+class Talks(_Genre):
+    corpus_name = "talks"
+    description = "Unpublished: transcripts of talks and podcasts, for testing only."
+    citation = "bitcointranscripts/bitcointranscripts."
+    terms = "MIT"
+    split_files = {"test": "test.json"}
+
+
+class Guides(_Genre):
+    corpus_name = "guides"
+    description = "Unpublished: eight guides and their translations, in 13 languages, for testing only."
+    citation = "github/opensource.guide."
+    terms = "CC BY 4.0"
+    split_files = {"test": "test.json"}
+
+
+GENRES = (Papers, Manuals, Textbooks, Legal, Meetings, WikiJapanese, Talks, Guides)

@@ -1,0 +1,110 @@
+"""From paths to one stream of records."""
+
+import os
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from itertools import chain
+
+from .formats import INPUT_FORMATS, choose_format
+from .records import InputError, ReadOptions, Record
+from .source import Source, logger
+
+STANDARD_INPUT = "-"
+
+PathLike = str | os.PathLike[str]
+
+
+def read_records(
+    paths: PathLike | Iterable[PathLike], options: ReadOptions | None = None, *, leave_out: Collection[PathLike] = ()
+) -> Iterator[Record]:
+    """The records of files, of folders, and of `-` for standard input, in order.
+
+        for record in read_records("export.ris"):
+            print(record.id, record.title, record.text, record.error)
+
+    A named file that cannot be read at all raises `InputError` at once. Any other fault gives a record with
+    an `error`. A record without an id gets its number. Files in `leave_out` are passed over in folders.
+    Whatever else is left out or guessed is logged as a warning.
+    """
+    options = options or ReadOptions()
+    if options.input_format not in (None, *INPUT_FORMATS):
+        raise InputError(f"Unknown input format {options.input_format!r}. The formats are: {', '.join(INPUT_FORMATS)}.")
+    names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    sources = [_records_of(name, options, leave_out, is_first=not index) for index, name in enumerate(names)]
+    records = (record for source in sources for record in source)
+    return (_checked(record, number, options) for number, record in enumerate(records, start=1))
+
+
+def _records_of(name: str, options: ReadOptions, leave_out: Collection[PathLike], is_first: bool) -> Iterator[Record]:
+    if name != STANDARD_INPUT and os.path.isdir(name):
+        unwanted = {os.path.realpath(path) for path in leave_out}
+        files = [file for file in files_in(name) if os.path.realpath(file) not in unwanted]
+        if not files:
+            raise InputError(f"The folder {name} has no files.")
+        return (record for file in files for record in _going_on(file, _read_file(file, options)))
+    if is_first or name == STANDARD_INPUT or not os.path.isfile(name):  # a pipe can be read only once
+        records = _read_file(name, options)
+        first = next(records, None)
+        return iter(()) if first is None else _going_on(name, chain([first], records))
+    # It is opened again when its turn comes, as there may be thousands.
+    next(_read_file(name, options, quiet=True), None)
+    return _going_on(name, _read_file(name, options))
+
+
+def files_in(folder: str) -> Iterator[str]:
+    """Without hidden files and Office's lock files. A folder that cannot be listed stands for itself."""
+    unlisted: list[OSError] = []
+    seen = {os.path.realpath(folder)}
+    for parent, folders, files in os.walk(folder, onerror=unlisted.append, followlinks=True):
+        visible, folders[:] = [name for name in sorted(folders) if not name.startswith((".", "__MACOSX"))], []
+        # A folder's own name goes before a link to it.
+        for name in sorted(visible, key=lambda name: os.path.islink(os.path.join(parent, name))):
+            if (real := os.path.realpath(os.path.join(parent, name))) in seen:
+                logger.warning("%s is left out, as it leads to a folder that is read.", os.path.join(parent, name))
+            else:
+                seen.add(real)
+                folders.append(name)
+        for name in sorted(files):
+            path = os.path.normpath(os.path.join(parent, name))
+            if name.startswith((".", "~$")) or name in ("Thumbs.db", "desktop.ini"):
+                continue
+            if os.path.isfile(path) or not os.path.exists(path):
+                yield path
+            else:
+                logger.warning("%s is left out, as it is a pipe or a device.", path)
+    yield from (error.filename for error in unlisted)
+
+
+def _going_on(name: str, records: Iterator[Record]) -> Iterator[Record]:
+    has_started = False
+    try:
+        for record in records:
+            has_started = True
+            yield record
+    except InputError as error:
+        message = f"{error} The rest of the file is not read." if has_started else str(error)
+        yield Record("" if has_started else name, error=message, fields={"source": name})
+
+
+@contextmanager
+def open_source(name: str, options: ReadOptions, quiet: bool = False) -> Iterator[Source]:
+    shown = "standard input" if name == STANDARD_INPUT else name
+    try:
+        with nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else open(name, "rb") as file:
+            yield Source(shown, file, options, quiet)
+    except OSError as error:
+        raise InputError(f"Cannot read {shown}: {error.strerror or error}.") from error
+
+
+def _read_file(name: str, options: ReadOptions, quiet: bool = False) -> Iterator[Record]:
+    with open_source(name, options, quiet) as source:
+        for record in choose_format(source).read(source):
+            yield replace(record, fields={"source": source.name, **record.fields})
+
+
+def _checked(record: Record, number: int, options: ReadOptions) -> Record:
+    if record.size > options.max_record_chars:
+        record = replace(record, text="", blocks=None, error=f"Record {number}: {options.too_long}.")
+    return record if record.id else replace(record, id=str(number))

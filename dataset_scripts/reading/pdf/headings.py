@@ -1,0 +1,96 @@
+"""Tell a PDF's headings by their type, and give each its level."""
+
+import re
+from collections import Counter
+
+from .lines import body_size, letters
+from .paragraphs import CAPTION, Paragraph
+
+_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d)|[IVX]{1,5}(?=\.))((?:\.\d{1,2})*)\.? +(?=[^\W\d]|\d+[^\W\d])")
+_LONGEST_CHARS, _LONGEST_LINES, _LONGEST_PLAIN = 160, 3, 70
+_TITLE_PLACES = 6
+
+
+def mark_headings(paragraphs: list[Paragraph]) -> str:
+    """Set the `level` of each heading. Returns the document's title, if one stands out."""
+    body = body_size(line for paragraph in paragraphs for line in paragraph.lines)
+    lines = [line for paragraph in paragraphs for line in paragraph.lines]
+    bold_marks = sum(line.is_bold for line in lines) < len(lines) / 2
+    followers = [*paragraphs[1:], None]
+    headings = [
+        own
+        for own, after in zip(paragraphs, followers, strict=False)
+        if own.level or _is_heading(own, after, body, bold_marks)
+    ]
+    title = _title(paragraphs, headings, body)
+    headings = [own for own in _without_front_matter(headings) if own is not title]
+    _set_levels(headings, 1 if title is None else 2)
+    if title is not None:
+        title.level = 1
+    return title.text if title else ""
+
+
+def _is_heading(paragraph: Paragraph, following: Paragraph | None, body: float, bold_marks: bool) -> bool:
+    first, text = paragraph.lines[0], paragraph.text
+    if paragraph.kind in ("table", "code") or len(text) > _LONGEST_CHARS or len(paragraph.lines) > _LONGEST_LINES:
+        return False
+    if len(letters(text)) < max(2, 0.4 * len(text)) or text[0].islower() or CAPTION.match(text) or not first.is_upright:
+        return False
+    if following is None or first.size < 0.88 * body or text.endswith((",", ";")) or "=" in text:
+        return False
+    is_numbered = _NUMBER.match(text)
+    if first.size > 1.12 * body:
+        return True
+    if bold_marks and all(line.is_bold for line in paragraph.lines):
+        # Bold type also heads a table, labels a figure, and stresses a sentence.
+        heads_text = (
+            following.kind != "table" and following.lines[0].size > 0.78 * body and not following.text[0].islower()
+        )
+        return bool(is_numbered) or (heads_text and not text.endswith((".", "。")) and first.size > 0.95 * body)
+    stands_alone = len(paragraph.lines) == 1 and len(text) <= _LONGEST_PLAIN and text[-1].isalnum()
+    if not stands_alone or (is_numbered and _NUMBER.match(following.text) and len(following.lines) == 1):
+        return False
+    if is_numbered:
+        return text[is_numbered.end()].isupper() and bool(
+            is_numbered[1] or text.isupper() or following.kind == "paragraph"
+        )
+    return text.isupper() and len(letters(text)) > 5 and len(following.lines) > 1
+
+
+def _title(paragraphs: list[Paragraph], headings: list[Paragraph], body: float) -> Paragraph | None:
+    """The largest type of all, near the top, and used only once."""
+    largest = max((own.lines[0].size for own in headings), default=0)
+    found = [own for own in headings if own.lines[0].size == largest]
+    is_early = found and any(own is found[0] for own in paragraphs[:_TITLE_PLACES])
+    return found[0] if is_early and len(found) == 1 and largest > body and not _NUMBER.match(found[0].text) else None
+
+
+def _without_front_matter(headings: list[Paragraph]) -> list[Paragraph]:
+    """A paper sets its authors as boldly as its headings."""
+    opening = (
+        index for index, own in enumerate(headings) if own.lines[0].page == 1 and letters(own.text) == "abstract"
+    )
+    first = next(opening, 0)
+    return [own for index, own in enumerate(headings) if index >= first or own.level]
+
+
+def _set_levels(headings: list[Paragraph], top: int) -> None:
+    """By the outline; or else by a number's depth; or else as others in the same type; or else by size."""
+
+    def style(heading: Paragraph) -> tuple[float, bool, bool]:
+        return round(heading.lines[0].size * 2) / 2, heading.lines[0].is_bold, heading.text.isupper()
+
+    shift = top - min((own.level for own in headings if own.level), default=top)
+    known: dict[tuple[float, bool, bool], Counter[int]] = {style(own): Counter() for own in headings}
+    for heading in headings:
+        if heading.level:
+            heading.level += shift
+        elif number := _NUMBER.match(heading.text):
+            heading.level = top + number[1].count(".")
+        if heading.level:
+            known[style(heading)][heading.level] += 1
+    levels, level = {}, top - 1
+    for own in sorted(known, reverse=True):
+        level = levels[own] = known[own].most_common(1)[0][0] if known[own] else level + 1
+    for heading in headings:
+        heading.level = heading.level or levels[style(heading)]

@@ -1,0 +1,47 @@
+"""A line of a page, and a bookmark. Lengths are in points, from the page's top left corner."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass
+class Line:
+    # More than one where wide gaps part it, as in a table.
+    cells: list[str]
+    page: int
+    left: float
+    right: float
+    baseline: float
+    size: float
+    is_bold: bool
+    is_monospaced: bool
+    is_upright: bool = True
+    # The edges of the column that it stands in.
+    column: tuple[float, float] = (0.0, 0.0)
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.cells)
+
+    def is_beside(self, other: "Line") -> bool:
+        return self.page == other.page and abs(self.baseline - other.baseline) < 0.5 * max(self.size, other.size)
+
+
+class Bookmark(NamedTuple):
+    level: int
+    title: str
+    page: int | None
+
+
+def body_size(lines: Iterable[Line]) -> float:
+    """The size in which most of the text is set."""
+    sizes: Counter[float] = Counter()
+    for line in lines:
+        sizes[line.size] += len(line.text)
+    return max(sizes, key=sizes.__getitem__, default=10.0)
+
+
+def letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text.casefold()))
