@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any
 
-from modeling_common.documents import SplitDocument
+from modeling_common.split_document import SplitDocument
 from train_scripts.build_sector import MINILM
 
 from .store import Store

@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from sklearn.linear_model import SGDClassifier
 
 from modeling_common.document_pipeline import rank_labels
-from modeling_common.documents import SplitDocument
+from modeling_common.split_document import SplitDocument
 from modeling_sector import SectorProcessor
 from modeling_sector.segmentation import label_change_boundaries, paragraph_boundaries, section_means
 from train_scripts.articles import Article

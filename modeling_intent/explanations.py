@@ -4,21 +4,24 @@ from typing import Any
 
 import torch
 
-from modeling_common.documents import SplitDocument
+from modeling_common.split_document import SplitDocument
 from modeling_common.words import locate_words
+
+from .processing_intent import IntentProcessor
 
 # The whole map of a book would be quadratic in its length.
 MAX_ATTENDED_SENTENCES = 100
 
 
 def explain_words(
-    document: SplitDocument, vocabulary: dict[str, int], is_intent_word: list[bool], topics: list[int]
+    document: SplitDocument, processor: IntentProcessor, is_intent_word: list[bool], topics: list[int]
 ) -> list[list[dict[str, Any]]]:
     """For each sentence, those of its words that the topic model knows. The two lists follow the processor's words."""
     kinds = zip(is_intent_word, topics, strict=True)
     explained = []
     for span in document.spans:
-        places = [place for word, *place in locate_words(document.text, span.start, span.end) if word in vocabulary]
+        words = locate_words(document.text, span.start, span.end, processor.whole_words)
+        places = [place for word, *place in words if word in processor.word_ids]
         explained.append(
             [
                 {

@@ -56,7 +56,7 @@ class IntentPipeline(DocumentPipeline):
         ]
         if options.get("explain"):
             kinds, topics = (model_outputs[name].tolist() for name in _WORD_OUTPUTS)
-            words = explain_words(document, self.model.processor.word_ids, kinds, topics)
+            words = explain_words(document, self.model.processor, kinds, topics)
             attention = explain_attention(model_outputs["topic_attention_scores"])
             for sentence, own_words, weights in zip(sentences, words, attention, strict=True):
                 sentence |= {"words": own_words, "attention": weights}

@@ -6,8 +6,8 @@ from typing import Any
 
 from modeling_common.batching import IGNORED_LABEL
 from modeling_common.document_processor import DocumentProcessor
-from modeling_common.documents import as_document
 from modeling_common.portable_config import check_choice, check_count
+from modeling_common.split_document import as_document
 from modeling_common.words import split_words, tokenize
 
 from .configuration_intent import SENTENCE_POOLINGS
@@ -74,7 +74,7 @@ class IntentProcessor(DocumentProcessor):
         words = [
             (self.word_ids[word], index)
             for index, sentence in enumerate(sentences)
-            for word in split_words(sentence)
+            for word in split_words(sentence, self.whole_words)
             if word in self.word_ids
         ]
         features: dict[str, Any] = {

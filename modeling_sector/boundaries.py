@@ -58,9 +58,9 @@ class BoundaryOutput(nn.Module):
     def __init__(self, config: SectorConfig, extra_size: int) -> None:
         super().__init__()
         self.hidden = nn.Linear(4 * config.lstm_size + extra_size, _HIDDEN_SIZE)
-        self.output = nn.Linear(_HIDDEN_SIZE, 1)
+        self.output = nn.Linear(_HIDDEN_SIZE, 3 if config.cohesion_size else 1)
 
     def forward(self, states: torch.Tensor, extras: torch.Tensor) -> torch.Tensor:
-        """Both LSTMs' states (2, B, S, cells) at t - 1 and t, with t's flags and cues -> logits (B, S)."""
+        """Both LSTMs' states (2, B, S, cells) at t - 1 and t, with t's flags and cues -> logits (B, S, 1 or 3)."""
         before = nn.functional.pad(states, (0, 0, 1, 0))[:, :, :-1]
-        return self.output(self.hidden(torch.cat([*before, *states, extras], dim=-1)).relu())[..., 0]
+        return self.output(self.hidden(torch.cat([*before, *states, extras], dim=-1)).relu())

@@ -11,7 +11,7 @@ from modeling_common.portable_config import PortableConfig, check_choice, check_
 PAPER_ENCODERS = ("bow", "bloom", "emb")
 SENTENCE_ENCODERS = (*PAPER_ENCODERS, "transformer")
 POOLINGS = ("mean", "cls")
-LEARNED_METHODS = ("learned", "joint")
+LEARNED_METHODS = ("learned", "joint", "pooled")
 SEGMENTATION_METHODS = ("nl", "max", "emd", "bemd", *LEARNED_METHODS)
 BEMD_FORMS = ("lagged", "symmetric")
 
@@ -34,13 +34,17 @@ class SectorConfig(PortableConfig):
         input_dropout: Dropout on the sentence vectors.
         id2label: The topic classes. `{}` leaves that output out.
         num_heading_words: The size of the heading output. 0 leaves it out.
-        segmentation_method: The pipeline's default: `nl`, `max`, `emd`, `bemd`, `learned` or `joint`.
+        segmentation_method: The pipeline's default: `nl`, `max`, `emd`, `bemd`, `learned`, `joint` or `pooled`.
         bemd_form: `lagged` as in the authors' code, or `symmetric` as in their paper.
         boundary_output: Add an output that says whether each sentence opens a section.
-        boundary_threshold: The probability from which `learned` and `joint` count that as a gain.
+        boundary_threshold: The probability from which `learned`, `joint` and `pooled` place a boundary.
         unbroken_threshold: The same for a text of one paragraph. There a boundary's probability spreads over
             several sentences, so a lower one suits. `None` is `boundary_threshold`.
         boundary_cues: Also give the LSTMs each sentence's length, first words and likeness to its neighbours.
+        cohesion_size: The cells of two further LSTMs, which read for the boundary output how the words of each
+            sentence recur around it. That output then also says where a subsection or a paragraph might open.
+            It needs `emb`. 0 leaves them out.
+        max_sentences: The pipeline reads a longer document in windows of this many.
         hidden_breaks_share: The share of training documents whose paragraph breaks are hidden.
         labels_are_headings: The topic classes are common headings, which neighbouring sections may share.
     """
@@ -70,6 +74,8 @@ class SectorConfig(PortableConfig):
     boundary_threshold: float = 0.35
     unbroken_threshold: float | None = None
     boundary_cues: bool = False
+    cohesion_size: int = 0
+    max_sentences: int | None = None
     hidden_breaks_share: float = 0.0
     labels_are_headings: bool = False
 
@@ -89,6 +95,10 @@ class SectorConfig(PortableConfig):
         check_choice("bemd_form", self.bemd_form, BEMD_FORMS)
         check_count("vocab_size", self.vocab_size)
         check_count("num_heading_words", self.num_heading_words, minimum=0)
+        check_count("cohesion_size", self.cohesion_size, minimum=0)
+        check_count("max_sentences", self.max_sentences, optional=True)
+        if self.cohesion_size and (self.sentence_encoder != "emb" or not self.boundary_output):
+            raise ValueError("cohesion_size needs the emb sentence encoder and a boundary output.")
         if not self.labels and not self.num_heading_words:
             raise ValueError("SECTOR needs an output: topic classes in id2label, heading words, or both.")
 

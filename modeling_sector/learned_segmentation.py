@@ -1,6 +1,7 @@
 """Boundaries from the learned boundary output. `gains[t]` is what opening a section at sentence t is worth."""
 
 import math
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,10 @@ import numpy as np
 # Neighbouring sentences' labels rest on much the same evidence, so each counts for less than in full.
 _LABEL_WEIGHT = 0.25
 _LEAST_PROBABILITY = 1e-9
+# As a share of the expected length of a section.
+_POOLING_REACH = 0.2
+# In sentences, on either side: the stretch over which that length is estimated.
+_NEIGHBOURHOOD = 1000
 
 
 def gains_over_threshold(logits: np.ndarray, threshold: float) -> np.ndarray:
@@ -21,8 +26,41 @@ def threshold_boundaries(gains: np.ndarray) -> list[int]:
     return (np.flatnonzero(is_peak & (gains[1:] > 0)) + 1).tolist()
 
 
-def joint_boundaries(gains: np.ndarray, probabilities: np.ndarray, may_repeat: bool) -> list[int]:
-    """`joint`: the best boundaries and labels together, by Viterbi. With `may_repeat`, neighbours may share a label."""
+def pooled_boundaries(
+    probabilities: np.ndarray, threshold: float, headed: Sequence[int] = ()
+) -> tuple[list[int], np.ndarray]:
+    """`pooled`: the highest peaks in turn, each if the probabilities around it add up to more than the threshold.
+
+    In a meeting, one boundary's probability spreads over many sentences, and in a leaflet over few. So one threshold
+    serves both. Also returns what each sentence had: a peak its sum, and any other its own probability.
+    """
+    count, totals = len(probabilities), np.concatenate([[0.0], probabilities.cumsum()])
+    lows, highs = ((np.arange(count) + shift).clip(0, count) for shift in (-_NEIGHBOURHOOD, _NEIGHBOURHOOD))
+    reaches = np.maximum(np.rint(_POOLING_REACH * (highs - lows) / (1 + totals[highs] - totals[lows])), 1).astype(int)
+    padded = np.pad(probabilities, 1)
+    candidates = np.flatnonzero((probabilities > padded[:-2]) & (probabilities >= padded[2:]) | (probabilities > 0.5))
+    left, strengths, boundaries = probabilities.copy(), probabilities.copy(), []
+    for turn, t in enumerate([*headed, *candidates[np.argsort(-probabilities[candidates], kind="stable")].tolist()]):
+        around = left[max(t - reaches[t], 0) : t + reaches[t] + 1]
+        if turn >= len(headed) and (not left[t] or left[t] < around.max()):
+            strengths[t] = strengths[t] if not left[t] else left[t]
+            continue
+        strengths[t] = min(total := around.sum(), 1.0)
+        if total > threshold or turn < len(headed):
+            boundaries.append(t)
+            # One boundary accounts for a probability of 1, so two sure ones may stand close together.
+            own, left[t] = left[t], 0
+            around *= max(total - 1, 0) / max(total - own, _LEAST_PROBABILITY)
+    return sorted(boundaries), strengths
+
+
+def joint_boundaries(
+    gains: np.ndarray, probabilities: np.ndarray, may_repeat: bool, headed: Collection[int] = ()
+) -> list[int]:
+    """`joint`: the best boundaries and labels together, by Viterbi.
+
+    Neighbours may share a label with `may_repeat`, and on both sides of a sentence in `headed`.
+    """
     scores = _LABEL_WEIGHT * np.log(np.maximum(probabilities, _LEAST_PROBABILITY), dtype=np.float64)
     if scores.shape[1] == 1 and not may_repeat:
         return []
@@ -31,7 +69,7 @@ def joint_boundaries(gains: np.ndarray, probabilities: np.ndarray, may_repeat: b
     origins = np.full(scores.shape, -1, dtype=np.int32)
     for t, gain in enumerate(gains[1:].tolist(), start=1):
         origin: Any = (best := int(totals.argmax()))
-        if not may_repeat:
+        if not may_repeat and t not in headed:
             origin = np.full(len(totals), best)
             origin[best] = np.where(np.arange(len(totals)) == best, -np.inf, totals).argmax()
         opened = totals[origin] + gain

@@ -14,13 +14,15 @@ from modeling_common.portable_model import PortableModel, full_precision
 from modeling_common.recurrence import read_both_ways
 
 from .boundaries import CUE_SIZE, BoundaryCues, BoundaryOutput
+from .cohesion_cues import cohesion_cues
+from .cohesion_reader import CohesionReader, edge_vectors
 from .configuration_sector import SectorConfig
 from .pipeline_sector import SectorPipeline
-from .processing_sector import NUM_FLAGS, SectorProcessor, hide_paragraph_flags
+from .processing_sector import NUM_FLAGS, OPENS_PARAGRAPH, SectorProcessor, hide_paragraph_flags
 from .sentence_encoders import INPUT_RMS, build_sentence_encoder
 
-# Boundaries are rare, and the other outputs each have a loss for both directions.
-_BOUNDARY_LOSS_WEIGHT = 10.0
+# For sections, subsections and paragraphs. They are rare, and the other outputs each have a loss for both directions.
+_OPENING_LOSS_WEIGHTS = (10.0, 6.0, 3.0)
 
 
 @dataclass
@@ -33,6 +35,7 @@ class SectorOutput(ModelOutput):
         forward_embeddings: (B, S, E), from each sentence and those before it.
         backward_embeddings: (B, S, E), from each sentence and those after it.
         boundary_logits: (B, S), whether each sentence opens a section; `None` without that output.
+        cut_logits: (B, S, 2), whether it opens a section or a subsection, and a paragraph; only with `cohesion_size`.
     """
 
     loss: torch.Tensor | None = None
@@ -41,6 +44,7 @@ class SectorOutput(ModelOutput):
     forward_embeddings: torch.Tensor | None = None
     backward_embeddings: torch.Tensor | None = None
     boundary_logits: torch.Tensor | None = None
+    cut_logits: torch.Tensor | None = None
 
 
 class SectorModel(PortableModel):
@@ -53,7 +57,7 @@ class SectorModel(PortableModel):
     _supports_sdpa = True
     _keep_in_fp32_modules_strict = [
         *(f"sentence_encoder.{name}" for name in ("table", "word_weights", "component", "centre")),
-        *("boundary_cues", "forward_lstm", "backward_lstm", "topic_embedding", "boundary_output"),
+        *("boundary_cues", "cohesion", "forward_lstm", "backward_lstm", "topic_embedding", "boundary_output"),
     ]
 
     config: SectorConfig
@@ -73,6 +77,8 @@ class SectorModel(PortableModel):
         self.heading_output = (
             nn.Linear(config.embedding_size, config.num_heading_words) if config.num_heading_words else None
         )
+        self.cohesion = CohesionReader(config) if config.cohesion_size else None
+        extra_size += self.cohesion.output_size if self.cohesion else 0
         self.boundary_output = BoundaryOutput(config, extra_size) if config.boundary_output else None
         self.post_init()
 
@@ -92,8 +98,11 @@ class SectorModel(PortableModel):
         labels: torch.Tensor | None = None,
         heading_labels: torch.Tensor | None = None,
         boundary_labels: torch.Tensor | None = None,
+        subsection_labels: torch.Tensor | None = None,
+        cues: torch.Tensor | None = None,
+        output_logits: bool = True,
     ) -> SectorOutput:
-        """All arguments come from `SectorProcessor`.
+        """All arguments but the last two come from `SectorProcessor`.
 
         Args:
             input_ids: (B, N), each document's sentences one after another.
@@ -103,16 +112,25 @@ class SectorModel(PortableModel):
             labels: (B, S), topic classes; -100 is ignored.
             heading_labels: (B, S, any), the ids of the heading's words; -1 pads.
             boundary_labels: (B, S), 1 where a sentence opens a section.
+            subsection_labels: (B, S), 1 where it opens a section or a subsection.
+            cues: What `measure_cohesion` gives, if that is known already.
+            output_logits: If false, leave out `logits` and `heading_logits`, which follow from the embeddings.
         """
         is_sentence = sentence_mask.bool()
-        inputs, extras = self._lstm_inputs(input_ids, sentence_lengths, is_sentence, flags)
+        vectors, inputs, extras = self._lstm_inputs(input_ids, sentence_lengths, is_sentence, flags)
         with full_precision(input_ids.device):
+            if self.cohesion is not None:
+                if cues is None:
+                    cues = self.measure_cohesion(input_ids, sentence_lengths, sentence_mask)
+                edges = edge_vectors(input_ids, sentence_lengths, self.sentence_encoder.table)
+                read = self.cohesion(cues.to(edges.dtype), extras[..., :NUM_FLAGS], vectors, edges, sentence_mask)
+                extras = torch.cat([extras, read], dim=-1)
             states = self.dropout(
                 torch.stack(read_both_ways(self.forward_lstm, self.backward_lstm, inputs, sentence_mask))
             )
-            del inputs  # the largest tensor of a long document
+            del vectors, inputs  # the largest tensors of a long document
             embeddings = self.topic_embedding(states).tanh()
-            boundary_logits = None if self.boundary_output is None else self.boundary_output(states, extras)
+            openings = None if self.boundary_output is None else self.boundary_output(states, extras)
 
         losses = []
         if labels is not None and self.topic_output is not None:
@@ -120,22 +138,34 @@ class SectorModel(PortableModel):
         if heading_labels is not None and self.heading_output is not None:
             logits = _project(self.heading_output, embeddings[:, is_sentence])
             losses.append(_heading_loss(logits, heading_labels[is_sentence]))
-        if boundary_labels is not None and boundary_logits is not None:
-            losses.append(_boundary_loss(boundary_logits, boundary_labels, is_sentence))
+        if boundary_labels is not None and openings is not None:
+            targets = (boundary_labels, subsection_labels, flags[..., OPENS_PARAGRAPH])
+            for logits, own, weight in zip(openings.unbind(-1), targets, _OPENING_LOSS_WEIGHTS, strict=False):
+                losses += [] if own is None else [weight * _opening_loss(logits, own, is_sentence)]
         both = embeddings.sum(0)
         return SectorOutput(
             loss=torch.stack(losses).sum() / len(input_ids) if losses else None,
-            logits=None if self.topic_output is None else _project(self.topic_output, both),
-            heading_logits=None if self.heading_output is None else _project(self.heading_output, both),
+            logits=_project(self.topic_output, both) if self.topic_output and output_logits else None,
+            heading_logits=_project(self.heading_output, both) if self.heading_output and output_logits else None,
             forward_embeddings=embeddings[0],
             backward_embeddings=embeddings[1],
-            boundary_logits=boundary_logits,
+            boundary_logits=None if openings is None else openings[..., 0],
+            cut_logits=None if openings is None or self.cohesion is None else openings[..., 1:],
+        )
+
+    def measure_cohesion(
+        self, input_ids: torch.Tensor, sentence_lengths: torch.Tensor, sentence_mask: torch.Tensor
+    ) -> torch.Tensor:
+        """The cues (B, S, any) that a model with `cohesion_size` reads. They do not change in training."""
+        assert self.cohesion is not None
+        return cohesion_cues(
+            input_ids, sentence_lengths, sentence_mask, self.sentence_encoder.table, self.cohesion.rarities
         )
 
     def _lstm_inputs(
         self, input_ids: torch.Tensor, sentence_lengths: torch.Tensor, is_sentence: torch.Tensor, flags: torch.Tensor
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        """Each sentence's vector followed by its flags and cues, and those extras alone."""
+    ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """Each sentence's vector, that followed by its flags and cues, and those extras alone."""
         is_id = torch.arange(input_ids.shape[1], device=input_ids.device) < sentence_lengths.sum(1, keepdim=True)
         vectors = self.sentence_encoder(input_ids[is_id], sentence_lengths.flatten())
         vectors = vectors.unflatten(0, sentence_lengths.shape)
@@ -143,23 +173,24 @@ class SectorModel(PortableModel):
             if self.training and self.config.hidden_breaks_share:
                 flags = hide_paragraph_flags(flags, self.config.hidden_breaks_share)
             extras = flags.to(vectors.dtype)
-            if self.boundary_cues is not None or self.config.sentence_encoder == "transformer":
+            if self.boundary_cues or self.cohesion or self.config.sentence_encoder == "transformer":
                 vectors = nn.functional.normalize(vectors, dim=-1) * is_sentence[..., None]
                 if self.boundary_cues is not None:
                     cues = self.boundary_cues(vectors, input_ids, sentence_lengths, self.sentence_encoder.table)
                     extras = torch.cat([extras, cues], dim=-1)
                 vectors = vectors * (INPUT_RMS * vectors.shape[-1] ** 0.5)
-            return torch.cat([self.input_dropout(vectors), extras], dim=-1), extras
+            vectors = self.input_dropout(vectors)
+            return vectors, torch.cat([vectors, extras], dim=-1), extras
 
 
 def _project(output: nn.Linear, embeddings: torch.Tensor) -> torch.Tensor:
     return output(embeddings.to(output.weight.dtype)).float()
 
 
-def _boundary_loss(logits: torch.Tensor, labels: torch.Tensor, is_sentence: torch.Tensor) -> torch.Tensor:
+def _opening_loss(logits: torch.Tensor, labels: torch.Tensor, is_sentence: torch.Tensor) -> torch.Tensor:
     """The first sentence always opens a section, so it is left out."""
     losses = nn.functional.binary_cross_entropy_with_logits(logits, labels.to(logits.dtype), reduction="none")
-    return _BOUNDARY_LOSS_WEIGHT * (losses * is_sentence)[:, 1:].sum()
+    return (losses * is_sentence)[:, 1:].sum()
 
 
 def _topic_loss(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:

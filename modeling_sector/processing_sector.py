@@ -10,14 +10,16 @@ import torch
 
 from modeling_common.batching import IGNORED_LABEL
 from modeling_common.document_processor import DocumentProcessor
-from modeling_common.documents import as_document
 from modeling_common.portable_config import check_choice
 from modeling_common.sentence_spans import SentenceSpan
+from modeling_common.split_document import as_document
 from modeling_common.words import normalize, split_words, tokenize
 
 from .configuration_sector import SENTENCE_ENCODERS
 
 NUM_FLAGS = 5
+# Its place among them.
+OPENS_PARAGRAPH = 2
 _LINE_A_SENTENCE_SHARE = 0.15
 
 
@@ -61,6 +63,7 @@ class SectorProcessor(DocumentProcessor):
     Args:
         sentence_encoder: `bow` looks words up in `vocabulary`, `bloom` hashes them, the others use `tokenizer`.
         heading_words: The words of the heading output, in its order.
+        counting_tokenizer: What `max_tokens` counts with by default, if that is not `tokenizer`.
     """
 
     sentence_encoder: str = "emb"
@@ -68,7 +71,9 @@ class SectorProcessor(DocumentProcessor):
     bloom_bits: int = 4096
     bloom_hashes: int = 5
     heading_words: list[str] = field(default_factory=list)
+    counting_tokenizer: Any = None
 
+    extra_tokenizers = ("counting_tokenizer",)
     padding_values = {
         "input_ids": 0,
         "sentence_lengths": 0,
@@ -77,6 +82,8 @@ class SectorProcessor(DocumentProcessor):
         "labels": IGNORED_LABEL,
         "heading_labels": -1,
         "boundary_labels": 0,
+        "subsection_labels": 0,
+        "cues": 0,
     }
 
     def __post_init__(self) -> None:
@@ -98,14 +105,15 @@ class SectorProcessor(DocumentProcessor):
             return tokenize(self.tokenizer, sentences)
         if self.sentence_encoder == "emb":
             return tokenize(self.tokenizer, [normalize(sentence) for sentence in sentences])
-        words = map(split_words, sentences)
+        words = (split_words(sentence, self.whole_words) for sentence in sentences)
         if self.sentence_encoder == "bow":
             return [[self._word_ids[word] for word in own if word in self._word_ids] for own in words]
         bits, hashes = self.bloom_bits, self.bloom_hashes
         return [[position for word in own for position in bloom_positions(word, bits, hashes)] for own in words]
 
     def heading_ids(self, heading: str) -> list[int]:
-        return sorted({self._heading_ids[word] for word in split_words(heading) if word in self._heading_ids})
+        words = split_words(heading, self.whole_words)
+        return sorted({self._heading_ids[word] for word in words if word in self._heading_ids})
 
     def encode(
         self,
@@ -113,15 +121,18 @@ class SectorProcessor(DocumentProcessor):
         labels: Sequence[int | None] | None = None,
         headings: Sequence[str] | None = None,
         boundaries: Sequence[bool] | None = None,
+        subsections: Sequence[bool] | None = None,
     ) -> dict[str, Any]:
         """Encode a text or `{"sentences": [...]}`.
 
-        For training, give each sentence its section's label and heading, and say whether it opens a section.
+        For training, give each sentence its section's label and heading, and say whether it opens a section,
+        and whether it opens a section or a subsection.
         """
         document = as_document(document)
         if not document.spans:
             raise ValueError("Cannot encode a blank document.")
-        for name, targets in (("labels", labels), ("headings", headings), ("boundaries", boundaries)):
+        given = {"labels": labels, "headings": headings, "boundaries": boundaries, "subsections": subsections}
+        for name, targets in given.items():
             if targets is not None and len(targets) != len(document.spans):
                 raise ValueError(f"Got {len(targets)} {name} for {len(document.spans)} sentences.")
         ids = self.sentence_ids(document.sentences)
@@ -133,8 +144,9 @@ class SectorProcessor(DocumentProcessor):
         }
         if labels is not None:
             features["labels"] = [IGNORED_LABEL if label is None else label for label in labels]
-        if boundaries is not None:
-            features["boundary_labels"] = [int(opens) for opens in boundaries]
+        for name, openings in (("boundary_labels", boundaries), ("subsection_labels", subsections)):
+            if openings is not None:
+                features[name] = [int(opens) for opens in openings]
         if headings is not None:
             words = {heading: self.heading_ids(heading) for heading in set(headings)}
             width = max(1, *map(len, words.values()))

@@ -2,15 +2,9 @@
 
 from collections import deque
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
-
-from modeling_common.documents import SplitDocument
 from modeling_common.sentence_spans import SentenceSpan
-
-from .token_limits import TokenCounter, token_offsets
 
 
 class Maximum(NamedTuple):
@@ -18,46 +12,6 @@ class Maximum(NamedTuple):
 
     offsets: Sequence[Sequence[int]]
     size: int
-
-
-def boundary_gains(boundaries: Sequence[int], scores: np.ndarray, spans: Sequence[SentenceSpan]) -> list[float]:
-    """What a boundary at each sentence is worth.
-
-    The model's own are positive and all others negative, so limits that already hold change nothing.
-    Among either kind, a paragraph's start and a high boundary score come first.
-    """
-    opens_paragraph = np.array([span.opens_paragraph for span in spans])
-    merit = (scores / max(scores.max(), 1e-12) + opens_paragraph) / 2
-    gains = merit - 2
-    gains[list(boundaries)] += 3
-    return gains.tolist()
-
-
-def limit_tokens(
-    document: SplitDocument,
-    gains: Sequence[float],
-    min_chars: int | None,
-    max_chars: int | None,
-    count: TokenCounter,
-    max_tokens: int,
-) -> list[int]:
-    """As `limit_sizes`, and no section has more than `max_tokens`."""
-    text, spans = document.text, document.spans
-    offsets = token_offsets(text, spans, count)
-    # Tokens may form otherwise across a gap. So each section is counted whole, and split again if it is over.
-    starts, pending = [], [(0, len(spans), max_tokens)]
-    while pending:
-        first, after, budget = pending.pop()
-        part = slice(first, after)
-        inner = limit_sizes(spans[part], gains[part], min_chars, max_chars, Maximum(offsets[part], budget))
-        edges = list(pairwise([first, *(first + boundary for boundary in inner), after]))
-        sizes = count([text[spans[left].start : spans[right - 1].end] for left, right in edges])
-        for (left, right), size in zip(edges, sizes, strict=True):
-            if size > max_tokens and right - left > 1:
-                pending.append((left, right, budget - (size - max_tokens)))
-            else:
-                starts.append(left)
-    return sorted(starts)[1:]
 
 
 def limit_sizes(

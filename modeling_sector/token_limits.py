@@ -1,5 +1,6 @@
 """Measure and cut text in a tokenizer's tokens, for `max_tokens`."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
@@ -10,6 +11,9 @@ from modeling_common.sentence_spans import SentenceSpan, cut_span
 
 # The number of tokens in each text.
 TokenCounter = Callable[[Sequence[str]], list[int]]
+
+_LONGEST_TOKEN = 128
+_NON_SPACE = re.compile(r"\S")
 
 
 def token_counter(tokenizer: Any) -> TokenCounter:
@@ -39,23 +43,28 @@ def _load_tokenizer(name: str) -> Any:
     return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
 
 
-def cut_to_tokens(text: str, spans: Sequence[SentenceSpan], count: TokenCounter, max_tokens: int) -> list[SentenceSpan]:
-    """Cut each span that alone has too many tokens, between words where it has any."""
+def cut_to_tokens(
+    text: str, spans: Sequence[SentenceSpan], count: TokenCounter, room: Callable[[SentenceSpan], int]
+) -> list[SentenceSpan]:
+    """Cut each span that alone has more tokens than its `room`, between words where it has any."""
     sizes = count([text[span.start : span.end] for span in spans])
     return [
         part
         for span, size in zip(spans, sizes, strict=True)
-        for part in (_cut(text, span, count, max_tokens) if size > max_tokens else [span])
+        for part in (_cut(text, span, count, room) if size > room(span) else [span])
     ]
 
 
-def _cut(text: str, span: SentenceSpan, count: TokenCounter, max_tokens: int) -> Iterator[SentenceSpan]:
+def _cut(
+    text: str, span: SentenceSpan, count: TokenCounter, room: Callable[[SentenceSpan], int]
+) -> Iterator[SentenceSpan]:
     def fits(part: SentenceSpan) -> bool:
-        return count([text[part.start : part.end]])[0] <= max_tokens
+        return count([text[part.start : part.end]])[0] <= room(part)
 
-    while not fits(span):
+    # No token is as long, so a very long line is not counted again for each of its parts.
+    while span.end - span.start > _LONGEST_TOKEN * room(span) or not fits(span):
         # Bisect for the most characters whose first part fits.
-        low, high, best = 1, span.end - span.start - 1, None
+        low, high, best = 1, min(span.end - span.start - 1, _LONGEST_TOKEN * room(span)), None
         while low <= high:
             middle = (low + high) // 2
             if fits(part := next(cut_span(text, span, middle))):
@@ -63,12 +72,11 @@ def _cut(text: str, span: SentenceSpan, count: TokenCounter, max_tokens: int) ->
             else:
                 high = middle - 1
         if best is None:
-            raise ValueError(f"max_tokens={max_tokens} leaves no room for the one character {text[span.start]!r}.")
+            raise ValueError(f"max_tokens={room(span)} leaves no room for the one character {text[span.start]!r}.")
         yield best
-        rest = text[best.end : span.end].lstrip()
-        if not rest:
+        if (rest := _NON_SPACE.search(text, best.end, span.end)) is None:
             return
-        span = span._replace(start=span.end - len(rest), opens_paragraph=False)
+        span = span._replace(start=rest.start(), opens_paragraph=False)
     yield span
 
 

@@ -76,7 +76,7 @@ def unpack_model(packed: Path, folder: Path) -> None:
         )
 
     model_class: Any = IntentModel if config["model_type"] == IntentModel.config_class.model_type else SectorModel
-    processor = model_class.processor_class(**{**settings, "tokenizer": tokenizer})
+    processor = model_class.processor_class.from_settings(settings, tokenizer=tokenizer)
     # Without storage, so that no weights are drawn and the caller's random state stays as it is.
     with torch.device("meta"):
         model = model_class(model_class.config_class.from_dict(config), processor)

@@ -7,7 +7,7 @@ import torch
 import rubricate
 from modeling_common import split_sentences
 from modeling_common.batching import batch_by_length, pad_and_stack
-from modeling_common.documents import as_document
+from modeling_common.split_document import as_document
 from rubricate.pipelines import load_model
 from train_scripts.build_sector import MINILM
 

@@ -7,7 +7,7 @@ from benchmarks import improvements, intent, sector, sector_baselines
 from benchmarks.precision import QuickBfloat16Products
 from benchmarks.speed import __main__ as speed
 from benchmarks.store import Store
-from modeling_common.documents import as_document
+from modeling_common.split_document import as_document
 from tests.support import corpora
 from tests.support.paths import ROOT
 

@@ -1,0 +1,75 @@
+"""Two LSTMs of the boundary output's own, which read how a text hangs together. Shapes: B documents, S sentences."""
+
+import torch
+from torch import nn
+
+from modeling_common.recurrence import read_both_ways
+
+from .cohesion_cues import NUM_CUES
+from .configuration_sector import SectorConfig
+from .processing_sector import NUM_FLAGS
+
+_FIRST_IDS, _LAST_IDS = 3, 2
+# A turn of speech opens with its speaker's name, and only then with "okay, next".
+_OPENING_IDS = 12
+_WORDING_SIZE = 48
+# So that the model can do without them, in a genre or a language whose wording it does not know.
+_HIDDEN_WORDING_SHARE = 0.15
+_DROPOUT = 0.15
+
+
+class CohesionReader(nn.Module):
+    rarities: torch.Tensor
+
+    def __init__(self, config: SectorConfig) -> None:
+        super().__init__()
+        width, size = config.sentence_size, config.cohesion_size
+        self.register_buffer("rarities", torch.empty(config.vocab_size))
+        self.subject = nn.Linear(width, _WORDING_SIZE)
+        self.edges = nn.Linear((_FIRST_IDS + _LAST_IDS + 1) * width, _WORDING_SIZE)
+        self.mix = nn.Linear(NUM_CUES + NUM_FLAGS + 2 * _WORDING_SIZE, 2 * size)
+        self.dropout = nn.Dropout(_DROPOUT)
+        self.forward_lstm = nn.LSTM(2 * size, size, batch_first=True)
+        self.backward_lstm = nn.LSTM(2 * size, size, batch_first=True)
+        self.output_size = 4 * size
+
+    def reset_parameters(self) -> None:
+        nn.init.ones_(self.rarities)
+
+    @torch.no_grad()
+    def fit(self, ids: torch.Tensor) -> None:
+        """Take each id's rarity, from 0 to 1, from the training text."""
+        surprise = (len(ids) + 2) / (ids.bincount(minlength=len(self.rarities)) + 1)
+        self.rarities.copy_(surprise.log() / surprise.log().max())
+
+    def forward(
+        self, cues: torch.Tensor, flags: torch.Tensor, vectors: torch.Tensor, edges: torch.Tensor, mask: torch.Tensor
+    ) -> torch.Tensor:
+        """The cues, the flags, the sentence vectors and `edge_vectors`, each (B, S, any) -> (B, S, output_size)."""
+        wording = [self.subject(vectors), self.edges(edges)]
+        if self.training:
+            wording = [own * (torch.rand_like(own[:, :1, :1]) > _HIDDEN_WORDING_SHARE) for own in wording]
+        mixed = self.dropout(self.mix(torch.cat([cues, flags, *wording], dim=-1)).relu())
+        return torch.cat([mixed, *read_both_ways(self.forward_lstm, self.backward_lstm, mixed, mask)], dim=-1)
+
+
+@torch.no_grad()
+def edge_vectors(input_ids: torch.Tensor, lengths: torch.Tensor, table: torch.Tensor) -> torch.Tensor:
+    """The vectors of each sentence's first and last ids, and the sum of its opening ones, side by side."""
+    device, sizes = lengths.device, lengths[..., None]
+    opening, closing = torch.arange(_OPENING_IDS, device=device), torch.arange(-_LAST_IDS, 0, device=device)
+    places = torch.cat(
+        [opening[:_FIRST_IDS].expand(*lengths.shape, -1), sizes + closing, opening.expand(*lengths.shape, -1)], -1
+    )
+    weights = ((places >= 0) & (places < sizes)).to(table.dtype)
+    weights[..., -_OPENING_IDS:] /= _OPENING_IDS**0.5
+    # One more column, so that even a document without ids has one to look up.
+    positions = ((lengths.cumsum(1) - lengths)[..., None] + places).clamp(0, input_ids.shape[1])
+    ids = nn.functional.pad(input_ids, (0, 1)).gather(1, positions.flatten(1))
+    bags = (
+        torch.arange(lengths.numel(), device=device)[:, None] * places.shape[-1] + opening[: _FIRST_IDS + _LAST_IDS + 1]
+    )
+    sums = nn.functional.embedding_bag(
+        ids.flatten(), table, bags.flatten(), mode="sum", per_sample_weights=weights.flatten()
+    )
+    return sums.view(*lengths.shape, -1)

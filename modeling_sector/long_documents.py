@@ -1,0 +1,32 @@
+"""Read a very long document a window at a time, so that memory and time grow no faster than its length."""
+
+from collections.abc import Callable
+
+import torch
+
+Batch = dict[str, torch.Tensor]
+
+# The share of a window, on either side, that is read only as the context of the rest.
+_MARGIN_SHARE = 1 / 16
+
+
+def read_in_windows(read: Callable[[Batch], Batch], batch: Batch, window: int | None) -> Batch:
+    """As `read(batch)`, whose values are (B, S, any), but it never gets more than `window` sentences."""
+    if window is None or batch["sentence_mask"].shape[1] <= window:
+        return read(batch)
+    outputs: Batch = {}
+    for row, count in enumerate(batch["sentence_mask"].sum(1).tolist()):
+        margin = 0 if count <= window else int(window * _MARGIN_SHARE)
+        id_offsets = torch.nn.functional.pad(batch["sentence_lengths"][row].cumsum(0), (1, 0))
+        for first in range(0, count, window - 2 * margin):
+            start = max(min(first - margin, count - window), 0)
+            stop, after = min(start + window, count), min(first + window - 2 * margin, count)
+            part = {name: values[row : row + 1, start:stop] for name, values in batch.items()}
+            part["input_ids"] = batch["input_ids"][row : row + 1, id_offsets[start] : id_offsets[stop]]
+            for name, values in read(part).items():
+                if name not in outputs:
+                    # The embeddings are nearly all of the memory, and lie between -1 and 1.
+                    dtype = torch.float16 if name.endswith("embeddings") else values.dtype
+                    outputs[name] = torch.empty(*batch["sentence_mask"].shape, *values.shape[2:], dtype=dtype)
+                outputs[name][row, first:after] = values[0, first - start : after - start]
+    return outputs

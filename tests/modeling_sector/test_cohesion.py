@@ -1,0 +1,67 @@
+"""The cues that need no language, pooled decoding, and long documents."""
+
+import numpy as np
+import pytest
+import torch
+
+from modeling_sector import SectorPipeline
+from modeling_sector.learned_segmentation import pooled_boundaries
+from modeling_sector.long_documents import read_in_windows
+from tests.support import corpora
+from tests.support.results import assert_covers
+
+TEXTS = [row["text"] for row in corpora.articles(8, seed=2)]
+
+
+def cues(model, texts):
+    batch = model.processor(texts)
+    return model.measure_cohesion(batch["input_ids"], batch["sentence_lengths"], batch["sentence_mask"])
+
+
+def test_cues_do_not_depend_on_the_batch(cohesive_sector_model):
+    texts = [TEXTS[0], "Wave.", "🧪", TEXTS[1] + TEXTS[2], TEXTS[0]]
+    for text, together in zip(texts, cues(cohesive_sector_model, texts), strict=True):
+        (alone,) = cues(cohesive_sector_model, [text])
+        torch.testing.assert_close(together[: len(alone)], alone, atol=2e-4, rtol=0)
+
+
+def test_the_windows_differ_most_where_the_words_change(cohesive_sector_model):
+    (own,) = cues(cohesive_sector_model, ["Wave tide reef. " * 6 + "Moon star orbit. " * 6])
+    assert own[1:, 0].argmin() + 1 == own[1:, 2].argmin() + 1 == 6
+
+
+def test_pooling_adds_up_a_spread_boundary_and_keeps_two_sure_ones():
+    probabilities = np.zeros(100)
+    probabilities[[19, 20, 21, 50, 80, 82]] = 0.2, 0.3, 0.2, 0.3, 0.95, 0.9
+    boundaries, strengths = pooled_boundaries(probabilities, 0.5)
+    assert boundaries == [20, 80, 82]
+    assert strengths[[20, 50]].tolist() == pytest.approx([0.7, 0.3])
+    # A written heading accounts for the probability near it.
+    assert pooled_boundaries(probabilities, 0.5, headed=[18])[0] == [18, 80, 82]
+
+
+@pytest.mark.parametrize("count", [33, 64, 100])
+def test_windows_give_each_sentence_its_own_output(count):
+    lengths = torch.tensor([[2] * count, [2] * 5 + [0] * (count - 5)])
+    batch = {
+        "input_ids": torch.arange(2 * count).repeat(2, 1),
+        "sentence_lengths": lengths,
+        "sentence_mask": lengths // 2,
+    }
+
+    def read(part):
+        assert part["sentence_mask"].shape[1] <= 32
+        return {"first_ids": part["input_ids"][:, ::2]}
+
+    found = read_in_windows(read, batch, 32)["first_ids"]
+    assert found[0].tolist() == list(range(0, 2 * count, 2)) and found[1, :5].tolist() == [0, 2, 4, 6, 8]
+
+
+def test_a_long_document_is_the_same_alone_and_in_a_batch(cohesive_sector_model):
+    sections, texts = SectorPipeline(cohesive_sector_model, device="cpu"), ["".join(TEXTS), TEXTS[0]]
+    together = sections(texts, batch_size=2, merge_sections=False)
+    assert_covers(texts[0], together[0])
+    for text, result in zip(texts, together, strict=True):
+        alone = sections(text, merge_sections=False)
+        assert [own["start"] for own in alone] == [own["start"] for own in result]
+        assert [own["score"] for own in alone] == pytest.approx([own["score"] for own in result], abs=1e-4)

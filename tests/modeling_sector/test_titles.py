@@ -1,0 +1,44 @@
+import pytest
+from hypothesis import given
+
+from modeling_sector.section_words import keywords
+from modeling_sector.titles import phrase_titles
+from tests.support.results import texts
+
+SECTIONS = {
+    "English": {
+        "parental leave": "Um, so parental leave is laid out like this. You get parental leave for a year. Ask early.",
+        "travel expenses": "Yeah, and the travel expenses are paid monthly. Claim travel expenses with a receipt.",
+    },
+    "German": {
+        "elternzeit": "Die Elternzeit dauert ein Jahr. Wer in Elternzeit ist, behält die Stelle und den Urlaub.",
+        "reisekosten": "Die Reisekosten werden monatlich erstattet. Für die Reisekosten braucht man einen Beleg.",
+    },
+    "Japanese": {
+        "育児休業": "育児休業は一年です。育児休業のあいだも、仕事はなくなりません。",
+        "出張旅費": "出張旅費は毎月はらわれます。出張旅費にはレシートがいります。",
+    },
+}
+
+
+def joined(parts):
+    text = "\n".join(parts)
+    return text, [(text.index(part), text.index(part) + len(part)) for part in parts]
+
+
+@pytest.mark.parametrize("language", SECTIONS)
+def test_a_title_is_the_phrase_that_sets_its_section_apart(language):
+    text, extents = joined(SECTIONS[language].values())
+    assert [title.lower() for title in phrase_titles(text, extents)] == list(SECTIONS[language])
+    assert [words[0] for words in keywords(text, extents, 3)] == [name.split()[0] for name in SECTIONS[language]]
+
+
+def test_like_sections_get_different_titles():
+    part = "Harbour dues are paid at the office. The office opens at noon."
+    assert len(set(phrase_titles(f"{part} {part}", [(0, len(part)), (len(part) + 1, 2 * len(part) + 1)]))) == 2
+
+
+@given(texts.map(str.strip).filter(bool))
+def test_any_text_has_a_short_title_from_itself(text):
+    (title,) = phrase_titles(text, [(0, len(text))])
+    assert 0 < len(title) <= 60 and " ".join(title.split()) in " ".join(text.split())
