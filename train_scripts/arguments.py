@@ -24,6 +24,9 @@ class RunArguments:
     do_predict: bool = flag(True, "Score the test split at the end. Turn it off while you choose settings.")
     preset: str = flag("best", "The defaults: the best that we found, or the paper's.", choices=["best", "paper"])
     model_name_or_path: str | None = flag(None, "Go on from this trained model, with the corpus's labels.")
+    auxiliary_datasets: list[str] | None = field(default=None, metadata={"help": "Other corpora to learn from."})
+    auxiliary_data_dir: str | None = flag(None, "A folder with one folder for each named corpus among those.")
+    max_auxiliary_samples: int | None = flag(None, "Take only the first documents of each.")
 
     # Each trainer sets its own defaults for this group.
     num_train_epochs: int | None = None
@@ -58,6 +61,7 @@ class RunArguments:
             1,
             "max_train_samples",
             "max_eval_samples",
+            "max_auxiliary_samples",
             "num_train_epochs",
             "per_device_train_batch_size",
             "per_device_eval_batch_size",

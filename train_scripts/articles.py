@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
-from modeling_common.documents import SplitDocument, as_document
+from modeling_common.split_document import SplitDocument, as_document
 
 from .heading_classes import heading_class, top_heading
 
@@ -46,15 +46,23 @@ class Article:
     def opens_segment(self) -> list[bool]:
         return [position == 0 for length in self.reference_lengths() for position in range(length)]
 
+    def opens_section(self) -> list[bool]:
+        """A subsection counts too."""
+        return [id_ != before for before, id_ in pairwise([None, *self.section_ids])]
+
 
 def encode_article(processor: Any, row: dict[str, Any], heading_classes: Sequence[str] = ()) -> dict[str, Any]:
-    """A corpus row as one training example for SECTOR. With `heading_classes`, its headings give the labels."""
+    """A corpus row as one training example for SECTOR. With `heading_classes`, its headings give the labels.
+
+    A section's `target`, if it has one, is the class to train on.
+    """
     article = Article.of(row)
-    labels, headings = article.per_sentence("label"), article.per_sentence("heading")
-    if heading_classes:
-        class_ids = {heading: heading_class(heading, heading_classes) for heading in set(headings)}
-        labels = [class_ids[heading] for heading in headings]
-    return processor.encode(article.document, labels, headings, article.opens_segment())
+    classes = [
+        part.get("target", heading_class(part["heading"], heading_classes) if heading_classes else part["label"])
+        for part in article.sections
+    ]
+    labels, headings = [classes[id_] for id_ in article.section_ids], article.per_sentence("heading")
+    return processor.encode(article.document, labels, headings, article.opens_segment(), article.opens_section())
 
 
 def segments_alone(row: dict[str, Any]) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Other corpora that INTENT learns from beside its own, each through its own head."""
+"""Other corpora that a model learns from beside its own."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -9,41 +9,46 @@ from typing import Any
 from datasets import DatasetInfo
 
 from dataset_scripts import BUILDERS, corpus_kind, load_corpus
+from dataset_scripts.schema import Kind
 from modeling_common.batching import IGNORED_LABEL
 from modeling_intent import IntentProcessor
 
+from .arguments import RunArguments
 from .errors import TrainingError
+from .seen_documents import document_key
 from .splits import Split
 
 logger = logging.getLogger(__name__)
+
+_NEEDED = {"abstracts": "labelled sentences", "articles": "articles"}
 
 
 @dataclass(frozen=True)
 class AuxiliaryCorpus:
     train: Split
     info: DatasetInfo
+    validation: Split | None = None
 
 
-def load_auxiliary_corpora(
-    names: Sequence[str], data_root: str | None, splits: str, limit: int | None, own_splits: Iterable[Split]
-) -> list[AuxiliaryCorpus]:
-    """Their training splits, without the documents of the run's own corpus, whose scores they would flatter."""
-    own = {_letters(row) for split in own_splits for row in split.rows}
-    return [_load(name, data_root, splits, limit, own) for name in names]
+def load_auxiliary_corpora(args: RunArguments, kind: Kind, own_splits: Iterable[Split]) -> list[AuxiliaryCorpus]:
+    """Without the documents of the run's own corpus, whose scores they would flatter."""
+    own = {document_key(row) for split in own_splits for row in split.rows} if args.auxiliary_datasets else set()
+    return [_load(name, args, kind, own) for name in args.auxiliary_datasets or ()]
 
 
-def _load(name: str, data_root: str | None, splits: str, limit: int | None, own: set[str]) -> AuxiliaryCorpus:
-    data_dir = Path(data_root, name) if data_root and name in BUILDERS else None
-    corpus = load_corpus(name, data_dir, splits, fill_splits=False)
-    if "train" not in corpus or corpus_kind(corpus["train"]) != "abstracts":
-        raise TrainingError(f"The auxiliary corpus {name} has no training split of labelled sentences.")
+def _load(name: str, args: RunArguments, kind: Kind, own: set[str]) -> AuxiliaryCorpus:
+    data_dir = Path(args.auxiliary_data_dir, name) if args.auxiliary_data_dir and name in BUILDERS else None
+    corpus = load_corpus(name, data_dir, args.splits, fill_splits=False)
+    if "train" not in corpus or corpus_kind(corpus["train"]) != kind:
+        raise TrainingError(f"The auxiliary corpus {name} has no training split of {_NEEDED[kind]}.")
     whole = Split.of(corpus["train"])
-    rows = [row for row in whole.rows if _letters(row) not in own]
+    rows = [row for row in whole.rows if document_key(row) not in own]
     if not rows:
         raise TrainingError(f"Every document of the auxiliary corpus {name} is in --dataset already.")
     if len(rows) < len(whole.rows):
         logger.warning("Leaving out %d documents of %s that are in --dataset too.", len(whole.rows) - len(rows), name)
-    return AuxiliaryCorpus(Split(rows[:limit], whole.labels), corpus["train"].info)
+    validation = Split.of(corpus["validation"], args.max_eval_samples) if "validation" in corpus else None
+    return AuxiliaryCorpus(Split(rows[: args.max_auxiliary_samples], whole.labels), corpus["train"].info, validation)
 
 
 def join_examples(
@@ -61,8 +66,3 @@ def join_examples(
             by_head = [[label if head == own_head else IGNORED_LABEL for head in heads] for label in row["labels"]]
             examples.append({**example, "auxiliary_ids": by_head})
     return examples
-
-
-def _letters(row: dict[str, Any]) -> str:
-    """What two copies of a document share, however each was tokenised and split."""
-    return "".join(filter(str.isalnum, "".join(row["sentences"]).casefold()))

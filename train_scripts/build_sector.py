@@ -14,7 +14,7 @@ from modeling_sector.transformer_sentences import TransformerSentences
 
 from .articles import encode_article
 from .errors import TrainingError
-from .pretrained import copy_weights, load_encoder, window_size
+from .pretrained import copy_weights, load_encoder, load_tokenizer, window_size
 from .recipe import Examples
 from .vocabulary import content_words, count_words, most_frequent
 
@@ -41,16 +41,21 @@ def build_sector_model(
     *,
     sentence_encoder: str = "emb",
     encoder: str = MINILM,
+    word_vector_size: int | None = None,
+    counting_tokenizer: str | None = None,
     **config_options: Any,
 ) -> tuple[SectorModel, Examples]:
     """A new model for the training articles `rows`, and those articles encoded for it.
 
-    `encoder` is `transformer`'s, or supplies the word vectors of `emb`. `config_options` go to `SectorConfig`.
+    `encoder` is `transformer`'s, or supplies the word vectors of `emb`, which `word_vector_size` narrows.
+    `counting_tokenizer` names the default for `max_tokens`. `config_options` go to `SectorConfig`.
     """
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = {"counting_tokenizer": counting_tokenizer and load_tokenizer(counting_tokenizer)}
     if sentence_encoder == "emb":
         pretrained, options["tokenizer"] = load_encoder(encoder)
         word_vectors = pretrained.get_input_embeddings().weight[: len(options["tokenizer"])]
+        if word_vector_size:
+            word_vectors = narrowed(word_vectors, word_vector_size)
         config_options["sentence_size"] = word_vectors.shape[1]
     elif sentence_encoder == "transformer":
         pretrained, options["tokenizer"] = load_encoder(encoder)
@@ -75,6 +80,8 @@ def build_sector_model(
     if isinstance(model.sentence_encoder, WeightedWordVectors):
         ids, lengths = (torch.cat([example[key] for example in examples]) for key in ("input_ids", "sentence_lengths"))
         model.sentence_encoder.fit(word_vectors, ids, lengths)
+        if model.cohesion is not None:
+            model.cohesion.fit(ids)
     _start_heading_bias(model, examples)
     return model, examples
 
@@ -109,6 +116,14 @@ def encode_articles(model: SectorModel, rows: Rows) -> Examples:
         }
         for row in rows
     ]
+
+
+@torch.no_grad()
+def narrowed(word_vectors: torch.Tensor, size: int) -> torch.Tensor:
+    """Centred, on their first principal axes, and of unit length."""
+    centred = word_vectors - word_vectors.mean(0)
+    axes = torch.linalg.eigh((centred.T @ centred).double()).eigenvectors.flip(1)[:, :size]
+    return torch.nn.functional.normalize(centred @ axes.float(), dim=-1)
 
 
 def _transformer_options(encoder: Any, tokenizer: Any) -> dict[str, Any]:

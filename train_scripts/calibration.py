@@ -8,13 +8,13 @@ import torch
 from modeling_intent import IntentModel, IntentPipeline
 from modeling_sector import SectorModel, SectorPipeline
 
-from .scoring_sector import score_sections
+from .scoring_sector import score_boundaries
 from .splits import MapDocuments, Split, accepted_labels
 
 _BINS = 10
 # A few validation sentences, all right or all wrong, would otherwise drive it to an extreme.
 _TEMPERATURES = [2 ** (step / 20) for step in range(-20, 41)]
-_THRESHOLDS = [0.08, 0.1, 0.12, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7]
+_THRESHOLDS = [0.08, 0.1, 0.12, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7]
 
 
 def fit_temperature(model: IntentModel, validation: Split, map_documents: MapDocuments) -> float:
@@ -33,16 +33,17 @@ def fit_temperature(model: IntentModel, validation: Split, map_documents: MapDoc
     return round(model.config.temperature * max(_TEMPERATURES, key=log_likelihood), 3)
 
 
-def fit_boundary_threshold(model: SectorModel, validation: Split) -> float:
-    """The threshold with the best Pk. Of equally good ones, the nearest to the model's own."""
-    pipeline = SectorPipeline(model, device=model.device)
-    outputs = list(pipeline.run_model(pipeline.preprocess(article.document) for article in validation.articles))
-
-    def error(threshold: float) -> tuple[float, float]:
-        predicted = [pipeline.postprocess(own, boundary_threshold=threshold, num_headings=0) for own in outputs]
-        return score_sections(validation, predicted)["pk"], abs(threshold - model.config.boundary_threshold)
-
-    return min(_THRESHOLDS, key=error)
+def fit_boundary_threshold(model: SectorModel, validations: Sequence[Split]) -> float:
+    """The threshold with the best mean Pk. Of equally good ones, the nearest to the model's own."""
+    pipeline, errors = SectorPipeline(model, device=model.device), dict.fromkeys(_THRESHOLDS, 0.0)
+    # Several corpora's documents differ too much in length for one window each.
+    k = "corpus" if len(validations) == 1 else "document"
+    for split in validations:
+        outputs = list(pipeline.run_model(pipeline.preprocess(article.document) for article in split.articles))
+        for threshold in errors:
+            predicted = [pipeline.section_starts(own, boundary_threshold=threshold) for own in outputs]
+            errors[threshold] += score_boundaries(split, predicted, k)["pk"]
+    return min(errors, key=lambda threshold: (errors[threshold], abs(threshold - model.config.boundary_threshold)))
 
 
 def calibration_error(scores: Sequence[float], is_right: Sequence[bool]) -> float:

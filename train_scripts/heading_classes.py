@@ -10,6 +10,8 @@ from modeling_common.words import split_words
 
 from .vocabulary import most_frequent
 
+OTHER = "Other"
+
 
 def top_heading(heading: str) -> str:
     return heading.split(HEADING_SEPARATOR)[0]
@@ -37,3 +39,20 @@ def heading_class(heading: str, classes: Sequence[str]) -> int | None:
     padded = f" {heading_key(heading)} "
     matches = [(-len(key), id_) for id_, key in enumerate(map(heading_key, classes)) if f" {key} " in padded]
     return min(matches)[1] if matches else None
+
+
+def with_targets(
+    rows: Sequence[dict[str, Any]], own_labels: Sequence[str], classes: Sequence[str], are_headings: bool
+) -> list[dict[str, Any]]:
+    """An auxiliary corpus's rows, in which each section has as `target` the class of the same name.
+
+    Without one, it is "Other" among headings, and teaches nothing among labels.
+    """
+    ids = {heading_key(name): id_ for id_, name in enumerate(classes)}
+
+    def target(section: dict[str, Any]) -> int | None:
+        if are_headings:
+            return ids.get(heading_key(section["heading"]), ids[heading_key(OTHER)])
+        return None if section["label"] is None else ids.get(heading_key(own_labels[section["label"]]))
+
+    return [{**row, "sections": [{**own, "target": target(own)} for own in row["sections"]]} for row in rows]

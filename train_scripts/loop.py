@@ -6,6 +6,7 @@ import random
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache, partial
 from typing import Any
 
 import torch
@@ -48,14 +49,15 @@ class TrainingLoop:
         fingerprint: dict[str, Any],
     ) -> None:
         self.accelerator, self.args, self.model = accelerator, recipe.args, model
-        self.examples, self.validate, self.fingerprint = examples, validate, fingerprint
+        self.validate, self.fingerprint = validate, fingerprint
+        self.draw_examples = lru_cache(maxsize=1)(partial(recipe.epoch_examples, examples))
+        self.examples = self.draw_examples(0)
         self.folder = OutputFolder(self.args.output_dir)
-        self.quality = recipe.quality
-        self.lengths = [recipe.length(example) for example in examples]
+        self.quality, self.length = recipe.quality, recipe.length
         self.batches_per_step = accelerator.num_processes * self.args.gradient_accumulation_steps
         self.documents_per_step = self.batches_per_step * self.args.per_device_train_batch_size
-        self.steps_per_epoch = math.ceil(len(examples) / self.documents_per_step)
-        self.epochs = recipe.epochs(self.lengths)
+        self.steps_per_epoch = math.ceil(len(self.examples) / self.documents_per_step)
+        self.epochs = recipe.epochs(list(map(self.length, self.examples)))
         self.progress = Progress()
         self.best_weights: dict[str, torch.Tensor] = {}
 
@@ -96,7 +98,9 @@ class TrainingLoop:
     def _train_epoch(self, bar: tqdm) -> None:
         epoch, done = divmod(self.progress.step, self.steps_per_epoch)
         self.wrapped_model.train()
-        for batch in epoch_batches(self.lengths, self.documents_per_step, self.args.seed, epoch)[done:]:
+        self.examples = self.draw_examples(epoch)
+        lengths = list(map(self.length, self.examples))
+        for batch in epoch_batches(lengths, self.documents_per_step, self.args.seed, epoch)[done:]:
             loss = self._train_step(batch)
             self.progress.step += 1
             self.progress.loss_sum += loss * len(batch)

@@ -48,6 +48,11 @@ def load_encoder(name: str) -> tuple[Any, Any]:
     return encoder, tokenizer
 
 
+def load_tokenizer(name: str) -> Any:
+    with _loading("tokenizer", name):
+        return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+
+
 def load_trained(name: str, model_class: Any) -> Any:
     with _loading("model", name):
         source = resolve_model(name)

@@ -1,7 +1,7 @@
 """What the shared run needs to know about each model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -26,12 +26,13 @@ class Recipe(ABC, Generic[ArgumentsT]):
     arguments_class: ClassVar[Callable[..., Any]]
     corpus_kind: ClassVar[Kind]
 
-    def load_auxiliary_corpora(self, own_splits: Iterable[Split]) -> None:
-        """Fill `auxiliary_corpora`, if the model can learn from others beside its own."""
-
     @abstractmethod
     def prepare(self, train: Split, validation: Split) -> tuple[Any, Examples]:
         """The model at step 0, and the training documents encoded for `model.processor.collate`."""
+
+    def epoch_examples(self, examples: Examples, epoch: int) -> Examples:
+        """What one epoch trains on. It must follow from the seed and the epoch, and always be as many."""
+        return examples
 
     @abstractmethod
     def epochs(self, lengths: Sequence[int]) -> int:
@@ -52,6 +53,15 @@ class Recipe(ABC, Generic[ArgumentsT]):
     @abstractmethod
     def score(self, model: Any, split: Split, map_documents: MapDocuments, *, brief: bool) -> dict[str, Any]:
         """The model's scores. With `brief`, those that are not needed after each epoch may be left out."""
+
+    def score_auxiliary(self, model: Any, validation: Split, map_documents: MapDocuments) -> dict[str, float]:
+        """Further validation scores, if the auxiliary corpora matter for their own sake."""
+        return {}
+
+    def validate(self, model: Any, validation: Split, map_documents: MapDocuments) -> dict[str, Any]:
+        """The scores after each epoch."""
+        own = self.score(model, validation, map_documents, brief=True)
+        return own | self.score_auxiliary(model, validation, map_documents)
 
     def calibrate(self, model: Any, validation: Split, map_documents: MapDocuments) -> None:
         """Fit the trained model's prediction-time settings, which live in its config."""

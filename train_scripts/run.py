@@ -21,6 +21,7 @@ from modeling_common.portable_model import upload_model_folder
 from ready_models import READY_MODELS
 
 from .arguments import RunArguments
+from .auxiliary_corpora import load_auxiliary_corpora
 from .errors import TrainingError
 from .loop import TrainingLoop
 from .model_card import LOCAL_FILES, model_card
@@ -100,8 +101,7 @@ def _train_and_score(recipe: Recipe[Any], accelerator: Accelerator, folder: Outp
         accelerator, lambda: folder.open(args.resume_from_checkpoint, args.overwrite_output_dir)
     )
     splits, info = _load_splits(recipe)
-    recipe.load_auxiliary_corpora(splits.values())
-    auxiliary = recipe.auxiliary_corpora
+    auxiliary = recipe.auxiliary_corpora = load_auxiliary_corpora(args, recipe.corpus_kind, splits.values())
     learnt_from = [splits["train"].rows, splits["validation"].rows, *(corpus.train.rows for corpus in auxiliary)]
     fingerprint = {
         **_settings(args),
@@ -120,7 +120,7 @@ def _train_and_score(recipe: Recipe[Any], accelerator: Accelerator, folder: Outp
         recipe,
         model,
         examples,
-        lambda: recipe.score(model, splits["validation"], map_documents, brief=True),
+        lambda: recipe.validate(model, splits["validation"], map_documents),
         fingerprint,
     )
     progress = loop.run(checkpoint)
@@ -130,6 +130,7 @@ def _train_and_score(recipe: Recipe[Any], accelerator: Accelerator, folder: Outp
 
     scored = ("validation", "test") if args.do_predict else ("validation",)
     results: dict[str, Any] = {name: recipe.score(model, splits[name], map_documents, brief=False) for name in scored}
+    results["validation"] |= recipe.score_auxiliary(model, splits["validation"], map_documents)
     results |= {
         "best_epoch": progress.best_epoch,
         "history": progress.history,

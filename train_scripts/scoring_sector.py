@@ -48,6 +48,25 @@ def score_sector(
     return scores
 
 
+def score_boundaries(split: Split, starts: Sequence[list[int]], k: int | str = "corpus") -> dict[str, float]:
+    """Pk and WindowDiff alone, from the sentences that open each article's sections."""
+    ends = (len(article.document.spans) for article in split.articles)
+    lengths = [np.diff([*own, end]).tolist() for own, end in zip(starts, ends, strict=True)]
+    references = [article.reference_lengths() for article in split.articles]
+    return load_metric("segmentation").compute(predictions=lengths, references=references, k=k)
+
+
+def document_pk(model: SectorModel, split: Split, map_documents: MapDocuments = in_this_process) -> float:
+    """Pk with one k for each document, which can be compared between corpora."""
+    pipeline = SectorPipeline(model, device=model.device)
+
+    def find_starts(documents: list[Any]) -> list[list[int]]:
+        return [pipeline.section_starts(own) for own in pipeline.run_model(map(pipeline.preprocess, documents))]
+
+    starts = map_documents(find_starts, [article.document for article in split.articles])
+    return score_boundaries(split, starts, "document")["pk"]
+
+
 def heading_accuracy(split: Split, predicted: Sequence[list[Section]]) -> dict[str, float]:
     """The share of reference segments whose heading is the label of the section that overlaps them most."""
     is_right = []

@@ -1,7 +1,7 @@
 """Train INTENT, which labels each sentence with its rhetorical role."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from torch import nn
@@ -10,7 +10,7 @@ from modeling_intent import IntentModel
 from modeling_intent.configuration_intent import SENTENCE_POOLINGS
 
 from .arguments import SCHEDULES, RunArguments, flag
-from .auxiliary_corpora import join_examples, load_auxiliary_corpora
+from .auxiliary_corpora import join_examples
 from .build_intent import build_intent_model, freeze_lower_layers, relabel_intent_model
 from .calibration import fit_temperature
 from .errors import TrainingError
@@ -46,11 +46,6 @@ class IntentArguments(RunArguments):
     sentence_pooling: str | None = flag(None, "By default mean; in the paper, separator.", choices=SENTENCE_POOLINGS)
     context_size: int | None = flag(None, "Cells of an LSTM across sentences. By default 192; in the paper, 0.")
     use_crf: bool | None = flag(None, "`true` adds a CRF over the labels.")
-    auxiliary_datasets: list[str] | None = field(
-        default=None, metadata={"help": "Other corpora to learn from, each through a head of its own."}
-    )
-    auxiliary_data_dir: str | None = flag(None, "A folder with one folder for each named corpus among those.")
-    max_auxiliary_samples: int | None = flag(None, "Take only the first documents of each.")
     word_evidence_weight: float | None = flag(None, "The words' likelihood adds to a prediction. By default 0.15.")
     calibrate: bool | None = flag(None, "Fit the temperature of `score` on validation data. Not in the paper.")
     use_topic_model: bool | None = flag(None, "`false` leaves out the topic model and topic attention.")
@@ -80,7 +75,7 @@ class IntentArguments(RunArguments):
         self.fill_in({"calibrate": self.preset != "paper"})
         self.check_at_least(0, "context_size", "word_evidence_weight")
         self.check_at_least(3, "max_seq_length")
-        self.check_at_least(1, "num_topics", "topic_vocab_size", "max_auxiliary_samples")
+        self.check_at_least(1, "num_topics", "topic_vocab_size")
         self.check_at_least(0, "head_learning_rate", "topic_learning_rate", "topic_warmup_steps", "freeze_layers")
         self.check_share("attention_dropout")
 
@@ -88,13 +83,6 @@ class IntentArguments(RunArguments):
 class IntentRecipe(Recipe[IntentArguments]):
     arguments_class = IntentArguments
     corpus_kind = "abstracts"
-
-    def load_auxiliary_corpora(self, own_splits: Iterable[Split]) -> None:
-        args = self.args
-        if args.auxiliary_datasets:
-            self.auxiliary_corpora = load_auxiliary_corpora(
-                args.auxiliary_datasets, args.auxiliary_data_dir, args.splits, args.max_auxiliary_samples, own_splits
-            )
 
     def prepare(self, train: Split, validation: Split) -> tuple[IntentModel, Examples]:
         args = self.args

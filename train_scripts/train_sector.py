@@ -3,6 +3,8 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
+from statistics import fmean
 from typing import Any
 
 from modeling_sector import SectorModel
@@ -16,21 +18,24 @@ from modeling_sector.configuration_sector import (
 from modeling_sector.transformer_sentences import TransformerSentences
 
 from .arguments import SCHEDULES, RunArguments, flag
+from .article_mix import ArticleMix
+from .article_variants import as_captions, with_any_headings
 from .articles import segments_alone
-from .build_sector import HEADING_WORDS, MINILM, build_sector_model, choose_heading_words, relabel_sector_model
+from .build_sector import HEADING_WORDS, MINILM, Rows, build_sector_model, choose_heading_words, relabel_sector_model
 from .calibration import fit_boundary_threshold
 from .errors import TrainingError
-from .heading_classes import choose_heading_classes
+from .heading_classes import OTHER, choose_heading_classes, heading_key, with_targets
 from .pretrained import freeze_pooler, load_trained
 from .recipe import Examples, ParameterGroup, Recipe
 from .run import run_command
-from .scoring_sector import score_sector
+from .scoring_sector import document_pk, score_sector
 from .splits import MapDocuments, Split
 from .vector_cache import VectorCache
 
 _ARCHITECTURE_FLAGS = (
     *("sentence_encoder", "encoder", "pooling", "lstm_size", "embedding_size", "dropout", "input_dropout"),
-    *("word_weight_smoothing", "boundary_output", "boundary_cues"),
+    *("word_weight_smoothing", "boundary_output", "boundary_cues", "cohesion_size"),
+    *("word_vector_size", "counting_tokenizer"),
 )
 _ADJUSTABLE_FLAGS = (
     "segmentation_method",
@@ -38,6 +43,7 @@ _ADJUSTABLE_FLAGS = (
     "boundary_threshold",
     "unbroken_threshold",
     "hidden_breaks_share",
+    "max_sentences",
 )
 # For a new model only.
 _ARCHITECTURES: dict[str, dict[str, Any]] = {
@@ -65,6 +71,8 @@ class SectorArguments(RunArguments):
     encoder: str | None = flag(None, f"The model that transformer runs, or whose table emb uses. By default {MINILM}.")
     pooling: str | None = flag(None, "How transformer reads a sentence. By default mean.", choices=POOLINGS)
     word_weight_smoothing: float | None = flag(None, "In emb's weights. By default 0.01; in the paper, 0.0001.")
+    word_vector_size: int | None = flag(None, "Narrow emb's table to this many principal axes.")
+    counting_tokenizer: str | None = flag(None, "What `max_tokens` counts with, if not the encoder's tokenizer.")
     freeze_encoder: bool = flag(True, "Encode each sentence once. `false` fine-tunes transformer, which wants a GPU.")
     vector_cache_dir: str | None = flag(None, "Keep a frozen encoder's vectors here, for resumed and later runs.")
     outputs: str = flag("both", "`both` trains those that the corpus has.", choices=["both", "topics", "headings"])
@@ -76,10 +84,19 @@ class SectorArguments(RunArguments):
     input_dropout: float | None = flag(None, "On the sentence vectors. By default 0.4; with --preset paper, 0.2.")
     boundary_output: bool | None = flag(None, "Learn where sections open. Not in the paper.")
     boundary_cues: bool | None = flag(None, "Read lengths, first words and cohesion too. Not in the paper.")
+    cohesion_size: int | None = flag(None, "Cells of two LSTMs that read how words recur. It needs emb.")
+    max_sentences: int | None = flag(None, "The pipeline reads a longer document in windows of this many.")
     hidden_breaks_share: float | None = flag(None, "Hide line breaks from this share of documents. By default 0.4.")
     single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.25.")
+    captions_share: float | None = flag(None, "Add this share of the articles again, without punctuation.")
+    written_headings_share: float | None = flag(None, "Add this share again, with their headings in the text.")
+    rearranged_share: float | None = flag(None, "Draw this share of the examples as sections joined or shuffled.")
+    crop_sentences: int | None = flag(None, "Train on random stretches of at most this many sentences.")
+    samples_per_epoch: int | None = flag(None, "Examples drawn for an epoch. By default, one for each article.")
     segmentation_method: str | None = flag(
-        None, "By default joint, or learned without classes; in the paper, bemd.", choices=SEGMENTATION_METHODS
+        None,
+        "By default joint; learned without classes; pooled with --cohesion_size; in the paper, bemd.",
+        choices=SEGMENTATION_METHODS,
     )
     boundary_threshold: float | None = flag(None, "By default, the best on validation data.")
     unbroken_threshold: float | None = flag(None, "The same for a text of one paragraph.")
@@ -101,19 +118,30 @@ class SectorArguments(RunArguments):
         super().__post_init__()
         self.refuse_with_trained_model(*_ARCHITECTURE_FLAGS)
         self.fill_in(_TRAINING[self.preset] | ({} if self.model_name_or_path else _ARCHITECTURES[self.preset]))
-        self.check_at_least(1, "heading_vocab_size", "lstm_size", "embedding_size")
+        self.check_at_least(1, "heading_vocab_size", "lstm_size", "embedding_size", "word_vector_size")
+        self.check_at_least(1, "max_sentences", "crop_sentences", "samples_per_epoch")
         self.check_at_least(0, "table_learning_rate", "encoder_learning_rate", "heading_classes")
-        self.check_at_least(0, "single_section_share")
+        self.check_at_least(0, "single_section_share", "cohesion_size", "captions_share", "written_headings_share")
+        self.check_share("rearranged_share")
         self.check_share("dropout", "input_dropout", "hidden_breaks_share", "boundary_threshold", "unbroken_threshold")
         if self.encoder and self.sentence_encoder in ("bow", "bloom"):
             raise TrainingError(f"--encoder supplies word vectors, which {self.sentence_encoder} does not use.")
         if self.encoder in SENTENCE_ENCODERS:
             raise TrainingError(f"--encoder takes a Hub model. Did you mean --sentence_encoder {self.encoder}?")
+        if self.word_vector_size and self.sentence_encoder != "emb":
+            raise TrainingError("--word_vector_size needs --sentence_encoder emb.")
+
+    @property
+    def draws_examples(self) -> bool:
+        """As opposed to showing each article once an epoch."""
+        return any((self.auxiliary_datasets, self.rearranged_share, self.crop_sentences, self.samples_per_epoch))
 
 
 class SectorRecipe(Recipe[SectorArguments]):
     arguments_class = SectorArguments
     corpus_kind = "articles"
+
+    mix: ArticleMix | None = None
 
     def prepare(self, train: Split, validation: Split) -> tuple[SectorModel, Examples]:
         try:
@@ -132,21 +160,53 @@ class SectorRecipe(Recipe[SectorArguments]):
         labels = [] if args.outputs == "headings" else train.labels
         if not train.labels and args.outputs == "both":
             labels = choose_heading_classes(train.rows, args.heading_classes or 0)
-        heading_words = [] if args.outputs == "topics" else choose_heading_words(train.rows, args.heading_vocab_size)
+        others = [corpus.train for corpus in self.auxiliary_corpora]
+        are_headings = bool(labels and not train.labels)
+        if are_headings and others and heading_key(OTHER) not in map(heading_key, labels):
+            labels = [*labels, OTHER]
+        corpora = [train.rows, *(with_targets(other.rows, other.labels, labels, are_headings) for other in others)]
+        heading_words = []
+        if args.outputs != "topics":
+            heading_words = choose_heading_words(list(chain(*corpora)), args.heading_vocab_size)
         if not labels and not heading_words:
             wanted = {"both": "topic labels or headings", "topics": "topic labels", "headings": "headings"}
             raise TrainingError(f"{args.dataset} has no {wanted[args.outputs]} to train on.")
 
-        alone = [segment for row in train.rows for segment in segments_alone(row)]
-        count = min(len(alone), round((args.single_section_share or 0) * len(train.rows)))
-        rows = [*train.rows, *random.Random(args.seed).sample(alone, count)]
-        options = {"labels_are_headings": bool(labels and not train.labels), **args.given(_ADJUSTABLE_FLAGS)}
+        corpora = [list(self._with_variants(rows)) for rows in corpora]
+        rows, options = list(chain(*corpora)), {"labels_are_headings": are_headings, **args.given(_ADJUSTABLE_FLAGS)}
         if args.model_name_or_path:
             trained = load_trained(args.model_name_or_path, SectorModel)
-            return relabel_sector_model(trained, rows, labels, heading_words, **options)
-        if args.boundary_output:
-            options.setdefault("segmentation_method", "joint" if labels else "learned")
-        return build_sector_model(rows, labels, heading_words, **options, **args.given(_ARCHITECTURE_FLAGS))
+            model, examples = relabel_sector_model(trained, rows, labels, heading_words, **options)
+        else:
+            if args.cohesion_size:
+                options = {"segmentation_method": "pooled", "boundary_threshold": 0.5, **options}
+            if args.boundary_output:
+                options.setdefault("segmentation_method", "joint" if labels else "learned")
+            options |= args.given(_ARCHITECTURE_FLAGS)
+            model, examples = build_sector_model(rows, labels, heading_words, **options)
+        if args.draws_examples:
+            encoded, alone = iter(examples), args.single_section_share or 0
+            parts = [list(islice(encoded, len(own))) for own in corpora]
+            self.mix = ArticleMix(model, parts, args.crop_sentences, alone / (1 + alone), args.rearranged_share or 0)
+        return model, examples
+
+    def _with_variants(self, rows: Rows) -> Rows:
+        args, generator = self.args, random.Random(self.args.seed)
+
+        def sample(among: Rows, share: float | None) -> Rows:
+            return generator.sample(among, min(len(among), round((share or 0) * len(rows))))
+
+        alone = [] if args.draws_examples else [segment for row in rows for segment in segments_alone(row)]
+        variants = [*sample(alone, args.single_section_share), *map(as_captions, sample(rows, args.captions_share))]
+        variants += [with_any_headings(row, generator) for row in sample(rows, args.written_headings_share)]
+        return [*rows, *(row for row in variants if row["text"].strip())]
+
+    def epoch_examples(self, examples: Examples, epoch: int) -> Examples:
+        if self.mix is None:
+            return examples
+        return self.mix.draw(
+            self.args.samples_per_epoch or len(examples), random.Random(f"{self.args.seed}/mix/{epoch}")
+        )
 
     def epochs(self, lengths: Sequence[int]) -> int:
         return self.args.num_train_epochs
@@ -171,16 +231,27 @@ class SectorRecipe(Recipe[SectorArguments]):
             cache.save()
         return scores
 
+    def _validations(self, own: Split) -> list[Split]:
+        return [own, *(corpus.validation for corpus in self.auxiliary_corpora if corpus.validation)]
+
+    def score_auxiliary(self, model: SectorModel, validation: Split, map_documents: MapDocuments) -> dict[str, float]:
+        if len(splits := self._validations(validation)) == 1:
+            return {}
+        return {"mean_pk": fmean(document_pk(model, split, map_documents) for split in splits)}
+
     def calibrate(self, model: SectorModel, validation: Split, map_documents: MapDocuments) -> None:
         config = model.config
         if config.segmentation_method not in LEARNED_METHODS:
             return
         if self.args.boundary_threshold is None:
-            config.boundary_threshold = fit_boundary_threshold(model, validation)
+            config.boundary_threshold = fit_boundary_threshold(model, self._validations(validation))
         if self.args.unbroken_threshold is None and config.hidden_breaks_share:
-            config.unbroken_threshold = fit_boundary_threshold(model, validation.without_line_breaks())
+            flat = [split.without_line_breaks() for split in self._validations(validation)]
+            config.unbroken_threshold = fit_boundary_threshold(model, flat)
 
     def quality(self, scores: dict[str, float]) -> float:
+        if "mean_pk" in scores:
+            return -scores["mean_pk"]
         # A tiny validation split may have no heading word that training had.
         naming = next((scores[name] for name in ("map", "heading_map", "heading_accuracy") if name in scores), None)
         if naming is None or self.args.preset != "paper":

@@ -1,0 +1,110 @@
+"""Draw each epoch's examples for SECTOR from several corpora, cut and rearranged anew."""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import torch
+
+from modeling_common.batching import batch_by_length, pad_and_stack
+from modeling_sector import SectorModel
+
+from .recipe import Examples
+
+Example = dict[str, torch.Tensor]
+
+_SENTENCES_PER_PASS = 4096
+# Of the rearranged documents, those made of unrelated texts. The others have their own sections shuffled.
+_JOINED_SHARE = 0.6
+_MOST_JOINED, _LEAST_SENTENCES = 5, 3
+
+
+@dataclass
+class ArticleMix:
+    """A corpus is drawn by the square root of its size, so that a small one counts too.
+
+    Args:
+        crop: A longer document is shown a random stretch at a time, and so is drawn more often.
+        alone_share: The share of the examples that are one section alone.
+        rearranged_share: The share that are unrelated texts joined, or one text's sections in another order.
+    """
+
+    model: SectorModel
+    corpora: Sequence[Examples]
+    crop: int | None
+    alone_share: float
+    rearranged_share: float
+
+    def __post_init__(self) -> None:
+        self._add_cues([example for corpus in self.corpora for example in corpus])
+        self._weights = [
+            [math.ceil(_size(own) / (self.crop or _size(own))) for own in corpus] for corpus in self.corpora
+        ]
+
+    def draw(self, count: int, generator: random.Random) -> Examples:
+        shares = [sum(map(_size, corpus)) ** 0.5 for corpus in self.corpora]
+        drawn = [self._draw_one(index, generator) for index in generator.choices(range(len(shares)), shares, k=count)]
+        self._add_cues(drawn)
+        return [self._cropped(example, generator) for example in drawn]
+
+    def _draw_one(self, corpus: int, generator: random.Random) -> Example:
+        (example,), kind = generator.choices(self.corpora[corpus], self._weights[corpus]), generator.random()
+        if kind < self.alone_share:
+            return _joined([generator.choice(_segments(example))])
+        if kind >= self.alone_share + self.rearranged_share:
+            return example
+        if generator.random() >= _JOINED_SHARE:
+            return _joined(generator.sample(segments := _segments(example), len(segments)))
+        others = generator.choices(self.corpora[corpus], k=generator.randint(2, _MOST_JOINED))
+        longest = round(_LEAST_SENTENCES * 12 ** generator.random())
+        segments = [generator.choice(_segments(other)) for other in others]
+        return _joined([_part(own, 0, generator.randint(longest, 2 * longest)) for own in segments])
+
+    def _cropped(self, example: Example, generator: random.Random) -> Example:
+        if not self.crop or (spare := _size(example) - self.crop) <= 0:
+            return example
+        # Drawn beyond both ends, so that those are seen as often as the middle.
+        first = min(max(generator.randint(-self.crop // 2, spare + self.crop // 2), 0), spare)
+        return _part(example, first, first + self.crop)
+
+    def _add_cues(self, examples: Examples) -> None:
+        """They describe a whole document, so they are measured before it is cropped."""
+        lacking = [example for example in examples if "cues" not in example and self.model.cohesion]
+        for batch in batch_by_length(list(map(_size, lacking)), _SENTENCES_PER_PASS):
+            inputs = (
+                pad_and_stack([lacking[index][name] for index in batch], 0).to(self.model.device)
+                for name in ("input_ids", "sentence_lengths", "sentence_mask")
+            )
+            for index, cues in zip(batch, self.model.measure_cohesion(*inputs).cpu(), strict=True):
+                lacking[index]["cues"] = cues[: _size(lacking[index])].half()
+
+
+def _size(example: Example) -> int:
+    return len(example["sentence_mask"])
+
+
+def _part(example: Example, first: int, after: int) -> Example:
+    start, end = (int(example["sentence_lengths"][:edge].sum()) for edge in (first, after))
+    return {name: values[start:end] if name == "input_ids" else values[first:after] for name, values in example.items()}
+
+
+def _segments(example: Example) -> list[Example]:
+    edges = [*example["boundary_labels"].nonzero().flatten().tolist(), _size(example)]
+    return [_part(example, first, after) for first, after in pairwise(edges)]
+
+
+def _joined(segments: list[Example]) -> Example:
+    """A document of its own."""
+    width = max(segment["heading_labels"].shape[1] for segment in segments)
+    for segment in segments:
+        words = segment["heading_labels"]
+        segment["heading_labels"] = torch.nn.functional.pad(words, (0, width - words.shape[1]), value=-1)
+    joined = {name: torch.cat([segment[name] for segment in segments]) for name in segments[0] if name != "cues"}
+    flags = joined["flags"]
+    flags[:, :2] = 0
+    flags[0, 0] = flags[-1, 1] = 1
+    flags[joined["boundary_labels"] == 1, 2] = 1
+    flags[:, 3] = flags[:, 2].roll(-1)
+    return joined

@@ -1,0 +1,1 @@
+"""Train the models that ship with the package, each by the `recipe.toml` beside its weights."""
