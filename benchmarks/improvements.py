@@ -8,8 +8,8 @@ from typing import Any
 
 from rubricate.pipelines import load_model
 from train_scripts.build_sector import MINILM
-from train_scripts.scoring_intent import score_intent
-from train_scripts.scoring_sector import score_sector
+from train_scripts.scoring.intent import score_intent
+from train_scripts.scoring.sector import score_sector
 
 from .intent import SEEDS, SMALL_CORPORA
 from .page import NOT_RUN, cell, table, write_blocks

@@ -12,8 +12,8 @@ from sklearn.linear_model import LogisticRegression
 
 from metric_scripts import load_metric
 from modeling_common.words import split_words
-from train_scripts.splits import Split
-from train_scripts.vocabulary import topic_vocabulary
+from train_scripts.corpora.splits import Split
+from train_scripts.corpora.vocabulary import topic_vocabulary
 
 from .store import Scores
 

@@ -8,7 +8,7 @@ from typing import Any
 from dataset_scripts.wikisection import CONFIGURATIONS
 from modeling_sector import SectorModel
 from modeling_sector.configuration_sector import PAPER_ENCODERS
-from train_scripts.scoring_sector import score_sector
+from train_scripts.scoring.sector import score_sector
 
 from . import sector_baselines as baselines
 from .page import cell, table, write_blocks

@@ -15,8 +15,8 @@ from modeling_sector import SectorProcessor
 from modeling_sector.segmentation import label_change_boundaries, paragraph_boundaries, section_means
 from train_scripts.articles import Article
 from train_scripts.build_sector import choose_heading_words
-from train_scripts.scoring_sector import Section, score_sections
-from train_scripts.splits import Split
+from train_scripts.corpora.splits import Split
+from train_scripts.scoring.sector import Section, score_sections
 
 from .store import Scores
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from dataset_scripts import BUILDERS, CorpusError, load_corpus
 from rubricate.writers.destination import open_destination
-from train_scripts.splits import Split
-from train_scripts.vector_cache import VectorCache
+from train_scripts.corpora.splits import Split
+from train_scripts.starting.vector_cache import VectorCache
 
 ROOT = Path(__file__).resolve().parent.parent
 Scores = dict[str, Any]

@@ -7,9 +7,9 @@ from datasets import concatenate_datasets
 
 from dataset_scripts import CorpusError, corpus_kind, load_corpus
 from modeling_intent import IntentModel
-from train_scripts.scoring_intent import score_intent
-from train_scripts.scoring_sector import score_sector
-from train_scripts.splits import Split
+from train_scripts.corpora.splits import Split
+from train_scripts.scoring.intent import score_intent
+from train_scripts.scoring.sector import score_sector
 
 from .pipelines import pipeline
 

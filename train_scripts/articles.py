@@ -9,7 +9,7 @@ from typing import Any
 
 from modeling_common.split_document import SplitDocument, as_document
 
-from .heading_classes import heading_class, top_heading
+from .corpora.heading_classes import heading_class, top_heading
 
 _LINE_BREAK = re.compile(r"[\r\n]")
 

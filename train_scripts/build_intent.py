@@ -8,9 +8,9 @@ from torch import nn
 
 from modeling_intent import IntentConfig, IntentModel, IntentProcessor
 
+from .corpora.vocabulary import topic_vocabulary
 from .errors import TrainingError
-from .pretrained import copy_weights, is_trained_model, load_encoder, load_trained, window_size
-from .vocabulary import topic_vocabulary
+from .starting.pretrained import copy_weights, is_trained_model, load_encoder, load_trained, window_size
 
 
 def build_intent_model(

@@ -13,10 +13,10 @@ from modeling_sector.sentence_encoders import WeightedWordVectors
 from modeling_sector.transformer_sentences import TransformerSentences
 
 from .articles import encode_article
+from .corpora.vocabulary import content_words, count_words, most_frequent
 from .errors import TrainingError
-from .pretrained import copy_weights, load_encoder, load_tokenizer, window_size
-from .recipe import Examples
-from .vocabulary import content_words, count_words, most_frequent
+from .running.recipe import Examples
+from .starting.pretrained import copy_weights, load_encoder, load_tokenizer, window_size
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 HEADING_WORDS = 1000

@@ -9,17 +9,17 @@ from torch import nn
 from modeling_intent import IntentModel
 from modeling_intent.configuration_intent import SENTENCE_POOLINGS
 
-from .arguments import SCHEDULES, RunArguments, flag
-from .auxiliary_corpora import join_examples
 from .build_intent import build_intent_model, freeze_lower_layers, relabel_intent_model
-from .calibration import fit_temperature
+from .corpora.auxiliary_corpora import join_examples
+from .corpora.splits import MapDocuments, Split
 from .errors import TrainingError
-from .pretrained import freeze_pooler, is_trained_model, load_trained
-from .recipe import Examples, ParameterGroup, Recipe
-from .run import run_command
-from .scoring_intent import score_intent
-from .splits import MapDocuments, Split
-from .topic_warmup import labelled_words, warm_up_topics
+from .running.arguments import SCHEDULES, RunArguments, flag
+from .running.recipe import Examples, ParameterGroup, Recipe
+from .running.run import run_command
+from .scoring.calibration import fit_temperature
+from .scoring.intent import score_intent
+from .starting.pretrained import freeze_pooler, is_trained_model, load_trained
+from .starting.topic_warmup import labelled_words, warm_up_topics
 
 SCIBERT = "allenai/scibert_scivocab_uncased"
 _CONFIG_FLAGS = ("sentence_pooling", "context_size", "use_crf", "use_topic_model", "num_topics", "topic_vocab_size")

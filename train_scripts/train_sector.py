@@ -17,20 +17,20 @@ from modeling_sector.configuration_sector import (
 )
 from modeling_sector.transformer_sentences import TransformerSentences
 
-from .arguments import SCHEDULES, RunArguments, flag
-from .article_mix import ArticleMix
-from .article_variants import as_captions, with_any_headings
 from .articles import segments_alone
 from .build_sector import HEADING_WORDS, MINILM, Rows, build_sector_model, choose_heading_words, relabel_sector_model
-from .calibration import fit_boundary_threshold
+from .corpora.article_mix import ArticleMix
+from .corpora.article_variants import as_captions, with_any_headings
+from .corpora.heading_classes import OTHER, choose_heading_classes, heading_key, with_targets
+from .corpora.splits import MapDocuments, Split
 from .errors import TrainingError
-from .heading_classes import OTHER, choose_heading_classes, heading_key, with_targets
-from .pretrained import freeze_pooler, load_trained
-from .recipe import Examples, ParameterGroup, Recipe
-from .run import run_command
-from .scoring_sector import document_pk, score_sector
-from .splits import MapDocuments, Split
-from .vector_cache import VectorCache
+from .running.arguments import SCHEDULES, RunArguments, flag
+from .running.recipe import Examples, ParameterGroup, Recipe
+from .running.run import run_command
+from .scoring.calibration import fit_boundary_threshold
+from .scoring.sector import document_pk, score_sector
+from .starting.pretrained import freeze_pooler, load_trained
+from .starting.vector_cache import VectorCache
 
 _ARCHITECTURE_FLAGS = (
     *("sentence_encoder", "encoder", "pooling", "lstm_size", "embedding_size", "dropout", "input_dropout"),

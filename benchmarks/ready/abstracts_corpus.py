@@ -9,7 +9,7 @@ from datasets import Dataset, DatasetDict, List
 
 from dataset_scripts.schema import corpus_features
 from modeling_common import split_sentences
-from train_scripts.splits import Split
+from train_scripts.corpora.splits import Split
 
 LABELS = ["background", "objective", "methods", "results", "conclusions", "other"]
 # A sentence, and the labels that would be right for it.

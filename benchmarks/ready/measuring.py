@@ -6,10 +6,10 @@ from typing import Any
 
 import rubricate
 from train_scripts.articles import segments_alone
-from train_scripts.heading_classes import heading_key
-from train_scripts.scoring_intent import score_intent
-from train_scripts.scoring_sector import score_sector
-from train_scripts.splits import Split
+from train_scripts.corpora.heading_classes import heading_key
+from train_scripts.corpora.splits import Split
+from train_scripts.scoring.intent import score_intent
+from train_scripts.scoring.sector import score_sector
 
 from ..peers import chonkie_segmenter, semantic_chunker
 from ..sector_baselines import no_boundaries, score_segmenter

@@ -3,8 +3,8 @@
 from typing import Any
 
 import rubricate
-from train_scripts.scoring_intent import score_intent
-from train_scripts.scoring_sector import score_sector
+from train_scripts.scoring.intent import score_intent
+from train_scripts.scoring.sector import score_sector
 
 from ..ready.measuring import LABEL_MAPS
 from ..store import Scores, Store

@@ -13,9 +13,9 @@ from benchmarks.store import Store
 from ready_models import READY_MODELS
 from ready_models.cache import PACKED_DIR
 from tests.support.paths import ROOT
-from train_scripts.scoring_intent import score_intent
-from train_scripts.scoring_sector import score_sector
-from train_scripts.splits import Split
+from train_scripts.corpora.splits import Split
+from train_scripts.scoring.intent import score_intent
+from train_scripts.scoring.sector import score_sector
 
 
 @pytest.fixture(scope="module")

@@ -7,10 +7,10 @@ import torch
 
 from modeling_intent import IntentPipeline
 from tests.support import corpora, models
-from train_scripts.calibration import calibration_error, fit_temperature
-from train_scripts.heading_classes import choose_heading_classes, heading_class
-from train_scripts.splits import Split, in_this_process
-from train_scripts.vector_cache import VectorCache
+from train_scripts.corpora.heading_classes import choose_heading_classes, heading_class
+from train_scripts.corpora.splits import Split, in_this_process
+from train_scripts.scoring.calibration import calibration_error, fit_temperature
+from train_scripts.starting.vector_cache import VectorCache
 
 
 def test_calibration_error_weighs_each_bins_gap():

@@ -13,8 +13,8 @@ import rubricate
 from modeling_sector import SectorModel
 from tests.support.processes import run
 from tests.support.training import TRAINERS, train, weights
-from train_scripts.arguments import RunArguments
-from train_scripts.schedule import epoch_batches, rate_factor
+from train_scripts.running.arguments import RunArguments
+from train_scripts.running.schedule import epoch_batches, rate_factor
 from train_scripts.train_sector import SectorRecipe
 
 BOTH = pytest.mark.parametrize("kind", TRAINERS)

@@ -12,7 +12,7 @@ from tests.support.training import TRAINERS, train, weights
 WATCHED = """
 import importlib, json, os, sys, torch
 from modeling_common.document_pipeline import DocumentPipeline
-from train_scripts.loop import TrainingLoop
+from train_scripts.running.loop import TrainingLoop
 
 kind, notes, *flags = sys.argv[1:]
 output_dir = flags[flags.index("--output_dir") + 1]

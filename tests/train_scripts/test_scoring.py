@@ -5,10 +5,10 @@ from modeling_intent import IntentPipeline
 from modeling_sector import SectorProcessor
 from tests.support import corpora
 from train_scripts.articles import Article
-from train_scripts.label_matching import match_labels
-from train_scripts.scoring_intent import score_intent
-from train_scripts.scoring_sector import match_sections, score_sections
-from train_scripts.splits import Split
+from train_scripts.corpora.splits import Split
+from train_scripts.scoring.intent import score_intent
+from train_scripts.scoring.label_matching import match_labels
+from train_scripts.scoring.sector import match_sections, score_sections
 
 # Ten characters, so that sentence t starts at 10 t.
 TEXT = "Wave sea. "

@@ -8,7 +8,7 @@ from typing import Any
 from datasets import Dataset, DatasetDict, List
 
 from dataset_scripts.schema import SPLITS, corpus_features
-from train_scripts.splits import Split, accepted_labels
+from train_scripts.corpora.splits import Split, accepted_labels
 
 from .back_matter import back_matter, opens_back_matter
 

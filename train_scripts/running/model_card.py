@@ -9,8 +9,8 @@ from huggingface_hub import EvalResult, ModelCardData
 
 from dataset_scripts.export import hub_license
 
+from ..corpora.auxiliary_corpora import AuxiliaryCorpus
 from .arguments import RunArguments
-from .auxiliary_corpora import AuxiliaryCorpus
 
 # Stands in for a local path, which must not be published.
 LOCAL_FILES = "local files"

@@ -6,10 +6,10 @@ from typing import Any
 from metric_scripts import load_metric
 from modeling_intent import IntentModel, IntentPipeline
 
+from ..corpora.splits import MapDocuments, Split, accepted_labels, in_this_process
 from .calibration import calibration_error
 from .label_matching import match_labels
-from .scoring_topics import score_topics
-from .splits import MapDocuments, Split, accepted_labels, in_this_process
+from .topics import score_topics
 
 
 def score_intent(

@@ -13,8 +13,8 @@ from dataset_scripts.schema import Kind
 from modeling_common.batching import IGNORED_LABEL
 from modeling_intent import IntentProcessor
 
-from .arguments import RunArguments
-from .errors import TrainingError
+from ..errors import TrainingError
+from ..running.arguments import RunArguments
 from .seen_documents import document_key
 from .splits import Split
 

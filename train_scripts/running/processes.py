@@ -10,8 +10,8 @@ from accelerate import Accelerator
 from accelerate.tracking import get_available_trackers
 from accelerate.utils import broadcast_object_list
 
+from ..errors import TrainingError
 from .arguments import RunArguments
-from .errors import TrainingError
 
 logger = logging.getLogger(__name__)
 

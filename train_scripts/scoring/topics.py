@@ -9,7 +9,7 @@ from metric_scripts import load_metric
 from modeling_intent import IntentModel
 from modeling_intent.topic_model import TopicModel
 
-from .topic_warmup import LabelledWords, labelled_words, score_documents
+from ..starting.topic_warmup import LabelledWords, labelled_words, score_documents
 
 _ELBO_SAMPLES = 10
 _TOP_WORDS = 10

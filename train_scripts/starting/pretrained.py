@@ -10,7 +10,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
 
 from ready_models import resolve_model
 
-from .errors import TrainingError
+from ..errors import TrainingError
 
 
 @contextmanager

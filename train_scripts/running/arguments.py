@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .errors import TrainingError
+from ..errors import TrainingError
 
 SCHEDULES = ("linear", "cosine", "constant", "exponential")
 

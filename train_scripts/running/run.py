@@ -20,15 +20,15 @@ from dataset_scripts.schema import SPLITS
 from modeling_common.portable_model import upload_model_folder
 from ready_models import READY_MODELS
 
+from ..corpora.auxiliary_corpora import load_auxiliary_corpora
+from ..corpora.splits import Split, across_processes
+from ..errors import TrainingError
 from .arguments import RunArguments
-from .auxiliary_corpora import load_auxiliary_corpora
-from .errors import TrainingError
 from .loop import TrainingLoop
 from .model_card import LOCAL_FILES, model_card
 from .output_folder import OutputFolder
 from .processes import from_main_process, start_accelerator
 from .recipe import Recipe
-from .splits import Split, across_processes
 
 logger = logging.getLogger(__name__)
 

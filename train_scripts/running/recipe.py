@@ -9,9 +9,9 @@ from torch import nn
 
 from dataset_scripts.schema import Kind
 
+from ..corpora.auxiliary_corpora import AuxiliaryCorpus
+from ..corpora.splits import MapDocuments, Split
 from .arguments import RunArguments
-from .auxiliary_corpora import AuxiliaryCorpus
-from .splits import MapDocuments, Split
 
 ArgumentsT = TypeVar("ArgumentsT", bound=RunArguments)
 Examples = list[dict[str, Any]]

@@ -12,7 +12,7 @@ from datasets import Dataset
 
 from dataset_scripts import CorpusError, corpus_kind, label_names
 
-from .articles import Article, without_line_breaks
+from ..articles import Article, without_line_breaks
 
 logger = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ import torch
 from accelerate import Accelerator
 from tqdm.auto import tqdm
 
-from .errors import TrainingError
+from ..errors import TrainingError
 from .output_folder import OutputFolder
 from .recipe import Recipe
 from .schedule import epoch_batches, rate_factor

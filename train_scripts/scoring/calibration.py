@@ -8,8 +8,8 @@ import torch
 from modeling_intent import IntentModel, IntentPipeline
 from modeling_sector import SectorModel, SectorPipeline
 
-from .scoring_sector import score_boundaries
-from .splits import MapDocuments, Split, accepted_labels
+from ..corpora.splits import MapDocuments, Split, accepted_labels
+from .sector import score_boundaries
 
 _BINS = 10
 # A few validation sentences, all right or all wrong, would otherwise drive it to an extreme.

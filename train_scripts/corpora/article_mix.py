@@ -11,7 +11,7 @@ import torch
 from modeling_common.batching import batch_by_length, pad_and_stack
 from modeling_sector import SectorModel
 
-from .recipe import Examples
+from ..running.recipe import Examples
 
 Example = dict[str, torch.Tensor]
 

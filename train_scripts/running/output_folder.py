@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from .errors import TrainingError
+from ..errors import TrainingError
 
 CHECKPOINT_VERSION = 1
 _CHECKPOINT_FILE = "state.pt"

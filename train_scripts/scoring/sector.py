@@ -11,10 +11,10 @@ import numpy as np
 from metric_scripts import load_metric
 from modeling_sector import SectorModel, SectorPipeline, SectorProcessor
 
-from .articles import segments_alone
-from .heading_classes import heading_key
+from ..articles import segments_alone
+from ..corpora.heading_classes import heading_key
+from ..corpora.splits import MapDocuments, Split, in_this_process
 from .label_matching import match_labels
-from .splits import MapDocuments, Split, in_this_process
 
 Section = dict[str, Any]
 # A reference section, a predicted one, and the pair's weight.

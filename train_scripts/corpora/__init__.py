@@ -1,0 +1,1 @@
+"""Turn corpora into what a model trains on."""

@@ -1,0 +1,1 @@
+"""One run of a trainer: its flags, its loop, its folder and its card."""
