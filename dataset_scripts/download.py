@@ -3,11 +3,12 @@
 import hashlib
 import os
 import shutil
-import tempfile
 import urllib.request
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path, PurePosixPath
+
+from modeling_common.atomic_files import replacing
 
 from .schema import CorpusError
 
@@ -43,7 +44,7 @@ def download(source: Source, cache_dir: Path) -> list[Path]:
         target = cache_dir / source.repository.replace("/", "--") / source.commit / PurePosixPath(path).name
         if not (target.is_file() and git_blob_id(target) == blob_id):
             try:
-                _fetch(source.url(path), blob_id, target, cache_dir)
+                _fetch(source.url(path), blob_id, target)
             except (OSError, HTTPException) as error:
                 names = ", ".join(PurePosixPath(name).name for name in source.blob_ids)
                 raise CorpusError(
@@ -54,10 +55,8 @@ def download(source: Source, cache_dir: Path) -> list[Path]:
     return paths
 
 
-def _fetch(url: str, blob_id: str, target: Path, cache_dir: Path) -> None:
-    cache_dir.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache_dir) as staging:
-        partial = Path(staging, target.name)
+def _fetch(url: str, blob_id: str, target: Path) -> None:
+    with replacing(target) as partial:
         with urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response, partial.open("wb") as stream:
             shutil.copyfileobj(response, stream)
             announced = int(response.headers.get("Content-Length", 0))
@@ -65,5 +64,3 @@ def _fetch(url: str, blob_id: str, target: Path, cache_dir: Path) -> None:
             raise OSError(f"it was cut off after {partial.stat().st_size} of {announced} bytes")
         if (found := git_blob_id(partial)) != blob_id:
             raise OSError(f"its hash is {found}, not {blob_id}")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial.replace(target)

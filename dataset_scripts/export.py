@@ -1,11 +1,14 @@
 """Write a corpus as Parquet with a dataset card, for plain `datasets.load_dataset` and the Hub."""
 
 import os
-import tempfile
+import re
 from pathlib import Path
+from typing import Any
 
 from datasets import DatasetDict
 from huggingface_hub import DatasetCardData, HfApi
+
+from modeling_common.atomic_files import replacing
 
 from .download import git_blob_id
 from .schema import CorpusError, corpus_kind, label_names
@@ -16,12 +19,16 @@ _COLUMNS = {
     "abstracts": "`id`, `sentences`, and `labels` with one label a sentence.",
     "articles": "`id`, `title`, `text`, and `sections` with `start`, `end`, `heading` and `label`.",
 }
-_HUB_LICENSES = {"Apache-2.0": "apache-2.0", "CC BY-SA 3.0": "cc-by-sa-3.0", "CC BY-SA": "cc"}
+_HUB_LICENSES = {"Apache-2.0": "apache-2.0", "CC BY-SA 3.0": "cc-by-sa-3.0", "CC BY-SA": "cc", "CC BY 4.0": "cc-by-4.0"}
+_LONGEST_NAME = 40
 
 
-def hub_license(terms: str) -> str:
-    """The Hub's licence id for a corpus's terms."""
-    return _HUB_LICENSES.get(terms, "other" if terms else "unknown")
+def hub_license(terms: str) -> dict[str, Any]:
+    """A card's `license` for a corpus's terms, and the `license_name` that the Hub wants with `other`."""
+    if terms in _HUB_LICENSES or not terms:
+        return {"license": _HUB_LICENSES.get(terms, "unknown")}
+    name = re.sub(r"[^a-z0-9.]+", "-", terms.lower()).strip("-.")
+    return {"license": "other", "license_name": name if 0 < len(name) <= _LONGEST_NAME else "terms-of-the-data"}
 
 
 def export_corpus(corpus: DatasetDict, output_dir: str | os.PathLike[str], name: str = "corpus") -> Path:
@@ -29,17 +36,12 @@ def export_corpus(corpus: DatasetDict, output_dir: str | os.PathLike[str], name:
     folder = Path(output_dir).resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CorpusError(f"{output_dir} exists and is not an empty folder. Choose another.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
-        staging = Path(scratch, "corpus")
+    with replacing(folder) as staging:
         (staging / "data").mkdir(parents=True)
         for split, dataset in corpus.items():
             dataset.to_parquet(staging / "data" / f"{split}.parquet")
         content = " ".join(git_blob_id(path)[:12] for path in sorted(staging.glob("data/*")))
         (staging / "README.md").write_text(_dataset_card(corpus, name, content), encoding="utf-8")
-        if folder.exists():
-            folder.rmdir()
-        staging.replace(folder)
     return folder
 
 
@@ -58,7 +60,7 @@ def _dataset_card(corpus: DatasetDict, name: str, content: str) -> str:
     data_files = [{"split": str(split), "path": f"data/{split}.parquet"} for split in corpus]
     metadata = DatasetCardData(
         pretty_name=name,
-        license=hub_license(info.license),
+        **hub_license(info.license),
         task_categories=["text-classification"],
         tags=["rubricate"],
         # `datasets` caches a local folder by its name and this entry alone, so the entry must change with the data.

@@ -15,6 +15,19 @@ _GROUP_CHARS = 1_000_000
 ItemT = TypeVar("ItemT")
 
 
+class Batch(dict[str, Any]):
+    """A model's inputs, with a tokenizer's `batch.input_ids` and `batch.to(device)`."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+    def to(self, device: Any) -> "Batch":
+        self.update({name: values.to(device) for name, values in self.items()})
+        return self
+
+
 def in_groups(items: Iterable[ItemT], chars: Callable[[ItemT], int], at_least: int = 0) -> Iterator[list[ItemT]]:
     """Cut a stream of documents into groups that are worked on together."""
     group: list[ItemT] = []

@@ -11,25 +11,19 @@ from transformers import Pipeline
 
 from .batching import batch_by_length, in_groups
 from .portable_config import check_count
-from .split_document import EXPECTED_DOCUMENT, as_document, is_document
+from .private_names import PipelineInternals
+from .split_document import EXPECTED_DOCUMENT, as_batch_item, as_document, is_document
 
 Result = list[dict[str, Any]]
 
 
-class DocumentPipeline(Pipeline):
+class DocumentPipeline(PipelineInternals, Pipeline):
     """Subclasses supply `check_options`, `_padded_length`, `_forward` and `postprocess`."""
 
     task_name: ClassVar[str]
     option_names: ClassVar[tuple[str, ...]]
     # The most padded tokens or sentences in one forward pass, unless one document has more.
     batch_budget: ClassVar[int]
-
-    # The model brings its own processor and tokenizer.
-    _load_tokenizer: Any = False
-    _load_processor: Any = False
-    _load_image_processor: Any = False
-    _load_video_processor: Any = False
-    _load_feature_extractor: Any = False
 
     model: Any
 
@@ -44,7 +38,7 @@ class DocumentPipeline(Pipeline):
         kwargs.setdefault("task", self.task_name)
         kwargs.setdefault("tokenizer", model.processor.tokenizer)
         super().__init__(model.eval(), **kwargs)
-        check_count("batch_size", self._batch_size, optional=True)
+        check_count("batch_size", self.defaults()[0], optional=True)
 
     def check_options(self, options: dict[str, Any]) -> None:
         raise NotImplementedError
@@ -67,13 +61,17 @@ class DocumentPipeline(Pipeline):
     def __call__(  # type: ignore[override]
         self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
     ) -> Any:
-        """One result for a document, a list for a list, and an iterator for a generator or dataset."""
-        *_, options = self._sanitize_parameters(**{**self._postprocess_params, **options})
-        batch_size = self._batch_size if batch_size is None else batch_size
-        num_workers = self._num_workers if num_workers is None else num_workers
+        """One result for a document, a list for a list, and an iterator for a generator or dataset.
+
+        In a batch, a list of strings is one document's sentences, and a missing value gives `[]`.
+        """
+        own_batch_size, own_num_workers, own_options = self.defaults()
+        *_, options = self._sanitize_parameters(**{**own_options, **options})
+        batch_size = own_batch_size if batch_size is None else batch_size
+        num_workers = own_num_workers if num_workers is None else num_workers
         check_count("batch_size", batch_size, optional=True)
         check_count("num_workers", num_workers, optional=True, minimum=0)
-        prepare: Callable[[Any], dict[str, Any]] = partial(self.preprocess, **options)
+        prepare: Callable[[Any], dict[str, Any]] = partial(self._prepare_item, **options)
 
         if is_document(inputs):
             return next(self._answer(iter([prepare(inputs)]), batch_size, options))
@@ -84,6 +82,9 @@ class DocumentPipeline(Pipeline):
         else:
             results = self._answer(map(prepare, items), batch_size, options)
         return list(results) if isinstance(inputs, Sized) and not isinstance(inputs, Dataset) else results
+
+    def _prepare_item(self, item: Any, **options: Any) -> dict[str, Any]:
+        return self.preprocess(as_batch_item(item), **options)
 
     def preprocess(self, input_: Any, **options: Any) -> dict[str, Any]:
         document = as_document(input_)

@@ -3,15 +3,16 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-import torch
 from transformers import AutoTokenizer, PreTrainedConfig, PreTrainedTokenizerFast
 from transformers.utils import cached_file
 
-from .batching import pad_and_stack
+from .batching import IGNORED_LABEL, Batch, pad_and_stack
+from .portable_config import check_choice
+from .split_document import as_batch_item
 
 PROCESSOR_FILE = "processor_config.json"
 _HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
@@ -25,10 +26,12 @@ class DocumentProcessor:
 
     Args:
         whole_words: A word goes on through its combining marks. In format version 1 it did not.
+        seen_documents: A short hash of each document that the model was trained on, so that a score can own up.
     """
 
     tokenizer: Any = None
     whole_words: bool = True
+    seen_documents: list[str] = field(default_factory=list)
 
     padding_values: ClassVar[Mapping[str, int]]
     # The fields that hold further tokenizers. Each is saved as one file, named after its field.
@@ -38,23 +41,30 @@ class DocumentProcessor:
         """One document's model inputs, as lists."""
         raise NotImplementedError
 
-    def collate(self, examples: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
+    def collate(self, examples: Sequence[Mapping[str, Any]]) -> Batch:
         """Pad encoded documents into a batch. This is the `data_collator` for `transformers.Trainer`."""
-        return {
-            name: pad_and_stack([example[name] for example in examples], value)
+        return Batch(
+            (name, pad_and_stack([example[name] for example in examples], value))
             for name, value in self.padding_values.items()
             if name in examples[0]
-        }
+        )
 
-    def __call__(self, documents: Any) -> dict[str, torch.Tensor]:
-        """A batch for `model(**batch)`, from one document or a list of them."""
-        if not isinstance(documents, list | tuple):
-            documents = [documents]
-        return self.collate([self.encode(document) for document in documents])
+    def __call__(
+        self, documents: Any, return_tensors: str | None = "pt", *, padding: Any = True, truncation: Any = False
+    ) -> Batch:
+        """A batch for `model(**batch)`, from one document or a list of them.
+
+        `padding` and `truncation` change nothing: a batch is always padded, and a document is always read whole.
+        """
+        kind = getattr(return_tensors, "value", return_tensors) or "pt"
+        check_choice("return_tensors", kind, ("pt", "np"))
+        documents = map(as_batch_item, documents) if isinstance(documents, list | tuple) else [documents]
+        batch = self.collate([self.encode(document) for document in documents])
+        return batch if kind == "pt" else Batch((name, values.numpy()) for name, values in batch.items())
 
     def settings(self) -> dict[str, Any]:
         """What the processor's file holds."""
-        settings = {field.name: getattr(self, field.name) for field in fields(self)}
+        settings = {own.name: getattr(self, own.name) for own in fields(self)}
         return {**settings, **{name: settings[name] is not None for name in ("tokenizer", *self.extra_tokenizers)}}
 
     @classmethod
@@ -88,7 +98,7 @@ class DocumentProcessor:
                 for name in cls.extra_tokenizers
                 if settings.get(name)
             }
-            tokenizer = _load_tokenizer(name_or_path, options) if settings["tokenizer"] else None
+            tokenizer = _read_tokenizer(name_or_path, options) if settings["tokenizer"] else None
             return cls.from_settings(settings, tokenizer=tokenizer, **tokenizers)
         except Exception as error:  # tokenizers raises a bare Exception
             raise OSError(
@@ -100,7 +110,13 @@ class DocumentProcessor:
         """`AutoProcessor` calls this on remote code. The model's config already names the class."""
 
 
-def _load_tokenizer(name_or_path: str | os.PathLike[str], options: dict[str, Any]) -> Any:
+def check_label_ids(labels: Sequence[Any]) -> None:
+    for label in labels:
+        if not hasattr(label, "__index__") or (label < 0 and label != IGNORED_LABEL):
+            raise ValueError(f"A label must be an id, as in `model.config.label2id`, or -100; got {label!r}.")
+
+
+def _read_tokenizer(name_or_path: str | os.PathLike[str], options: dict[str, Any]) -> Any:
     # Without these files transformers would quietly build a tokenizer that knows no words.
     for filename in ("tokenizer.json", "tokenizer_config.json"):
         if cached_file(name_or_path, filename, **options) is None:

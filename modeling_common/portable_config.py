@@ -26,6 +26,8 @@ class PortableConfig(PreTrainedConfig):
     class_prefix: ClassVar[str]
 
     format_version: int = FORMAT_VERSION
+    # Divide `loss` by the number of things predicted, as `transformers.Trainer`'s users expect.
+    mean_loss: bool = False
 
     def __post_init__(self, **kwargs: Any) -> None:
         if not isinstance(self.format_version, int) or self.format_version > FORMAT_VERSION:
@@ -51,10 +53,14 @@ class PortableConfig(PreTrainedConfig):
         """The label names, in the order of the model's outputs."""
         return [label for _, label in sorted((self.id2label or {}).items())]
 
+    def forget_calibration(self) -> None:
+        """What was fitted for the old labels does not hold for new ones."""
+
     def with_labels(self, labels: Sequence[str]) -> Self:
         config = copy.deepcopy(self)
         config.id2label = dict(enumerate(labels))
         config.label2id = {label: index for index, label in enumerate(labels)}
+        config.forget_calibration()
         return config
 
     def _reference(self, module_prefix: str, class_suffix: str) -> str:

@@ -2,20 +2,21 @@
 
 import inspect
 import os
+import tempfile
 from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
 from huggingface_hub import HfApi
 from safetensors import SafetensorError
-from torch import nn
 from transformers import PreTrainedModel
 
 from .code_copy import copy_code
 from .document_processor import DocumentProcessor
+from .private_names import ModelInternals
 
 
-class PortableModel(PreTrainedModel):
+class PortableModel(ModelInternals, PreTrainedModel):
     """A model that carries its processor, so that `save_pretrained` alone writes all that is needed."""
 
     processor_class: ClassVar[type[DocumentProcessor]]
@@ -24,10 +25,23 @@ class PortableModel(PreTrainedModel):
 
     processor: Any = None
 
-    def _init_weights(self, module: nn.Module) -> None:
-        reset_parameters = getattr(module, "reset_parameters", None)
-        if reset_parameters is not None:
-            reset_parameters()
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if "token_type_ids" in kwargs or ("sentence_mask" not in kwargs and len(args) < 3):
+            raise TypeError(
+                f"{type(self).__name__} reads whole documents, so it takes its processor's output, and not a "
+                "tokenizer's: `model(**model.processor(text))`."
+            )
+        return super().__call__(*args, **kwargs)
+
+    def finish_output(self, output: Any, return_dict: bool | None) -> Any:
+        return output if (self.config.return_dict if return_dict is None else return_dict) else output.to_tuple()
+
+    def wants_hidden_states(self, output_hidden_states: bool | None) -> bool:
+        return bool(self.config.output_hidden_states if output_hidden_states is None else output_hidden_states)
+
+    def check_labels(self, labels: torch.Tensor) -> None:
+        if labels.numel() and (highest := int(labels.max())) >= len(self.config.labels):
+            raise ValueError(f"Got the label id {highest}, and the model has {len(self.config.labels)} labels.")
 
     def check_processor(self) -> None:
         """Raise a `ValueError` unless the processor's ids fit the model's tables."""
@@ -50,14 +64,17 @@ class PortableModel(PreTrainedModel):
         upload = {key: kwargs.pop(key) for key in ("commit_message", "create_pr") if key in kwargs}
         repo_id, private = kwargs.pop("repo_id", folder.resolve().name), kwargs.pop("private", None)
 
-        super().save_pretrained(folder, is_main_process=is_main_process, state_dict=state_dict, **kwargs)
+        super().save_pretrained(folder, is_main_process, state_dict and dict(state_dict), **kwargs)
         if not is_main_process or (torch.distributed.is_initialized() and torch.distributed.get_rank() > 0):
             return
         self.processor.save_pretrained(folder)
         copy_code(self._modeling_file(), folder)
         if push_to_hub:
-            # transformers' own upload would run before the processor and the code are written.
-            upload_model_folder(folder, repo_id, private=private, token=kwargs.get("token"), **upload)
+            # transformers' own upload would run before the processor and the code are written. A second copy
+            # keeps out whatever else lies in the folder.
+            with tempfile.TemporaryDirectory() as copy:
+                self.save_pretrained(copy, state_dict=state_dict, **kwargs)
+                upload_model_folder(Path(copy), repo_id, private=private, token=kwargs.get("token"), **upload)
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
@@ -81,6 +98,8 @@ class PortableModel(PreTrainedModel):
                 raise OSError(
                     f"The model in {source} is damaged: {len(names)} of its weights {fault}, such as {min(names)}."
                 )
+        if info["mismatched_keys"]:
+            model.config.forget_calibration()
         if source is not None:
             model.processor = cls.processor_class.from_pretrained(source, **kwargs)
             try:
@@ -98,16 +117,10 @@ class PortableModel(PreTrainedModel):
 def upload_model_folder(
     folder: Path, repo_id: str, *, private: bool | None = None, token: str | bool | None = None, **commit: Any
 ) -> None:
-    """Upload a model's own files, and none of the logs or checkpoints that may lie beside them."""
+    """Upload all of `folder`, which must hold nothing but a model."""
     api = HfApi(token=token)
     repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
-    api.upload_folder(
-        repo_id=repo_id,
-        folder_path=folder,
-        allow_patterns=["*.safetensors", "*.json", "*.py", "README.md"],
-        ignore_patterns=["*/*"],
-        **commit,
-    )
+    api.upload_folder(repo_id=repo_id, folder_path=folder, **commit)
 
 
 def full_precision(device: torch.device) -> torch.autocast:

@@ -3,6 +3,9 @@
 import torch
 from torch import nn
 
+# cuDNN is reported to fail from 65,536 steps on.
+MOST_STEPS = 32768
+
 
 def read_both_ways(
     forward_lstm: nn.LSTM, backward_lstm: nn.LSTM, inputs: torch.Tensor, sentence_mask: torch.Tensor
@@ -12,8 +15,16 @@ def read_both_ways(
     Reversing each document within its own length keeps the padding last for both LSTMs. That equals
     packing, and trains twice as fast on a CPU.
     """
-    backward_states = backward_lstm(reverse_documents(inputs, sentence_mask))[0]
-    return forward_lstm(inputs)[0], reverse_documents(backward_states, sentence_mask)
+    backward_states = _read(backward_lstm, reverse_documents(inputs, sentence_mask))
+    return _read(forward_lstm, inputs), reverse_documents(backward_states, sentence_mask)
+
+
+def _read(lstm: nn.LSTM, inputs: torch.Tensor) -> torch.Tensor:
+    parts, memory = [], None
+    for part in inputs.split(MOST_STEPS, dim=1):
+        states, memory = lstm(part, memory)
+        parts.append(states)
+    return parts[0] if len(parts) == 1 else torch.cat(parts, dim=1)
 
 
 def reverse_documents(sequences: torch.Tensor, sentence_mask: torch.Tensor) -> torch.Tensor:

@@ -27,7 +27,7 @@ _PLAIN_CITATION = re.compile(r"(?:[1-9]\d{0,2}(?:[,–-] ?\d{1,3}){0,30}|\(\d{1,
 _CITED_WORD = re.compile(r"(?:[^\W\d_]{3}|[)\]%])$")
 _NEXT_TOKEN = re.compile(r"\s+(\S{1,40})")
 _NEXT_CHARACTER = re.compile(r"\s*(\S)")
-_JOINED_WORD = re.compile(r"([^\W\d_]{1,30})(?:-[^\W\d_]+)?(?:(:)|,? +\S+ )")
+_JOINED_WORD = re.compile(r"([^\W\d_]{1,30})(?:-[^\W\d_]+)?(?:(:)|,? +\S+ |,? +[^\W\d_]+[.!?]$)")
 _WORD_BEFORE_JOIN = re.compile(r"(?:^|\s)[(\[]?(?:(?P<word>[^\W\d_]+(?:-[^\W\d_]+)*)|\S*[)\]%]|[\d.,]*\d)$")
 _IDEOGRAPH_OR_KANA = re.compile("[\u3041-\u30ff\u3400-\u9fff]")
 # Of enzymes, drugs and the like, which have a letter after their name.

@@ -1,5 +1,6 @@
 """A document as the models read it: split into sentences."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -28,6 +29,14 @@ def is_document(value: Any) -> bool:
     return isinstance(value, str | Mapping) or (
         hasattr(value, "blocks") and isinstance(getattr(value, "text", 0), str | dict)
     )
+
+
+def as_batch_item(value: Any) -> Any:
+    """A cell of a table's column, as a document."""
+    # pandas marks a missing text as NaN or NA.
+    if value is None or (isinstance(value, float) and math.isnan(value)) or type(value).__name__ == "NAType":
+        return ""
+    return {"sentences": value} if isinstance(value, list) or getattr(value, "ndim", None) == 1 else value
 
 
 def as_document(value: Any) -> SplitDocument:

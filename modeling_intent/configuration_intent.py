@@ -7,7 +7,7 @@ from transformers import AutoConfig
 from modeling_common.encoders import as_encoder_config
 from modeling_common.portable_config import PortableConfig, check_choice, check_count
 
-SENTENCE_POOLINGS = ("separator", "mean")
+SENTENCE_POOLINGS = ("separator", "mean", "mean_max")
 
 
 class IntentConfig(PortableConfig):
@@ -15,7 +15,12 @@ class IntentConfig(PortableConfig):
 
     Args:
         encoder_config: Any BERT-like encoder's config.
-        sentence_pooling: A sentence's state is the encoder's at the `separator` before it, or its tokens' `mean`.
+        convolution_widths: In place of that encoder, a convolution over word pieces for each of these widths.
+        convolution_size: Their channels.
+        vocab_size, piece_size: The rows and the width of their table of word pieces.
+        separator_id: The piece that closes a sentence.
+        sentence_pooling: A sentence's state is the encoder's at the `separator` before it, its tokens' `mean`,
+            or with `mean_max` their mean and their maximum.
         context_size: The cells of each direction of an LSTM across the sentences. 0 leaves it out.
         use_crf: Score whole label sequences with a CRF. `logits` are then its log marginals.
         auxiliary_head_sizes: How many labels each other corpus in training has. Each gets its own last
@@ -39,8 +44,18 @@ class IntentConfig(PortableConfig):
     task = "sequential-sentence-classification"
     class_prefix = "Intent"
     sub_configs = {"encoder_config": AutoConfig}
+    # `transformers.Trainer` then gives `compute_metrics` the logits alone.
+    keys_to_ignore_at_inference = [
+        *("theta", "kl_divergence", "word_log_likelihood", "is_intent_word", "word_topics", "topic_context"),
+        *("topic_attention_scores", "topic_attentions", "hidden_states"),
+    ]
 
     encoder_config: Any = None
+    convolution_widths: list[int] | None = None
+    convolution_size: int = 160
+    vocab_size: int = 0
+    piece_size: int = 64
+    separator_id: int = 0
     sentence_pooling: str = "separator"
     context_size: int = 0
     use_crf: bool = False
@@ -58,8 +73,11 @@ class IntentConfig(PortableConfig):
     classifier_dropout: float = 0.1
 
     def __post_init__(self, **kwargs: Any) -> None:
-        self.encoder_config = as_encoder_config(self.encoder_config or {"model_type": "bert"})
+        if not self.convolution_widths:
+            self.encoder_config = as_encoder_config(self.encoder_config or {"model_type": "bert"})
         super().__post_init__(**kwargs)
+        for width in self.convolution_widths or ():
+            check_count("each of convolution_widths", width)
         check_choice("sentence_pooling", self.sentence_pooling, SENTENCE_POOLINGS)
         check_count("context_size", self.context_size, minimum=0)
         for size in self.auxiliary_head_sizes or ():
@@ -71,3 +89,11 @@ class IntentConfig(PortableConfig):
             check_count("topic_vocab_size", self.topic_vocab_size)
         if not 0 < self.intent_word_share < 1:
             raise ValueError(f"intent_word_share must lie between 0 and 1; got {self.intent_word_share}.")
+
+    @property
+    def sentence_size(self) -> int:
+        width = self.convolution_size if self.convolution_widths else self.encoder_config.hidden_size
+        return 2 * width if self.sentence_pooling == "mean_max" else width
+
+    def forget_calibration(self) -> None:
+        self.temperature = 1.0

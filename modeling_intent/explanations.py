@@ -1,4 +1,4 @@
-"""What lies behind each sentence's label, in plain lists."""
+"""The words that are typical of each sentence's role or of a topic, and its topic attention, in plain lists."""
 
 from typing import Any
 

@@ -4,39 +4,35 @@ Shapes: B documents, W windows, T tokens, S sentences, N words, K topics, I labe
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import nn
 from transformers.utils import ModelOutput
 
-from modeling_common.batching import batch_by_length
 from modeling_common.encoders import build_encoder
 from modeling_common.portable_model import PortableModel, full_precision
-from modeling_common.recurrence import read_both_ways
 
 from .auxiliary_heads import AuxiliaryHeads
 from .configuration_intent import IntentConfig
+from .convolution_encoder import ConvolutionEncoder
 from .label_chain import LabelChain
 from .pipeline_intent import IntentPipeline
 from .processing_intent import IntentProcessor
+from .sentence_states import SentenceContext, read_sentences
 from .topic_attention import TopicAttention, attention_map, sum_by_sentence
 from .topic_model import TopicModel
 
-# A long document's windows go through the encoder in passes of this many tokens, to bound memory.
-_TOKENS_PER_PASS = 16384
-# A CPU gains nothing from large passes, and small ones pad less.
-_TOKENS_PER_CPU_PASS = 1024
 # Added to a label's score to rule it out. Unlike -inf, it leaves the gradient finite.
 _RULED_OUT = -1e4
 
 
 @dataclass
 class IntentOutput(ModelOutput):
-    """All but `loss` and `logits` are `None` without the topic model.
+    """All but `loss`, `logits` and `hidden_states` are `None` without the topic model.
 
     Args:
-        loss: The joint loss, summed within a document and averaged over the batch.
+        loss: The joint loss, summed within a document and averaged over the batch, unless the config has `mean_loss`.
         logits: (B, S, I).
         theta: (B, K), each document's topic shares.
         kl_divergence: (B,), from the prior to the topic posterior.
@@ -46,6 +42,7 @@ class IntentOutput(ModelOutput):
         topic_context: (B, S, E), C.
         topic_attention_scores: (B, S). Their softmax over u < s is sentence s's attention.
         topic_attentions: (B, S, S), those weights; only with `output_attentions=True`.
+        hidden_states: Each (B, S, any): the sentences as the encoder gives them, and as the label MLP gets them.
     """
 
     loss: torch.Tensor | None = None
@@ -58,21 +55,13 @@ class IntentOutput(ModelOutput):
     topic_context: torch.Tensor | None = None
     topic_attention_scores: torch.Tensor | None = None
     topic_attentions: torch.Tensor | None = None
+    hidden_states: tuple[torch.Tensor, ...] | None = None
 
 
-class SentenceContext(nn.Module):
-    """Adds to each sentence's state what an LSTM has read before it and after it."""
-
-    def __init__(self, state_size: int, config: IntentConfig) -> None:
-        super().__init__()
-        self.dropout = nn.Dropout(config.classifier_dropout)
-        self.forward_lstm = nn.LSTM(state_size, config.context_size, batch_first=True)
-        self.backward_lstm = nn.LSTM(state_size, config.context_size, batch_first=True)
-
-    def forward(self, states: torch.Tensor, sentence_mask: torch.Tensor) -> torch.Tensor:
-        """(B, S, size) -> (B, S, size + 2 context_size)."""
-        both_ways = read_both_ways(self.forward_lstm, self.backward_lstm, self.dropout(states), sentence_mask)
-        return torch.cat([states, *both_ways], dim=-1)
+class _Targets(NamedTuple):
+    is_accepted: torch.Tensor
+    auxiliary_ids: torch.Tensor | None
+    teacher_probabilities: torch.Tensor | None
 
 
 class IntentModel(PortableModel):
@@ -83,19 +72,22 @@ class IntentModel(PortableModel):
     pipeline_class = IntentPipeline
     base_model_prefix = "intent"
     supports_gradient_checkpointing = True
-    _supports_sdpa = True
-    _keep_in_fp32_modules_strict = [
-        *("context", "topic_model", "topic_attention"),
-        *("classifier", "label_chain", "auxiliary_heads"),
-    ]
+    full_precision_modules = (
+        "context",
+        "topic_model",
+        "topic_attention",
+        "classifier",
+        "label_chain",
+        "auxiliary_heads",
+    )
 
     config: IntentConfig
 
     def __init__(self, config: IntentConfig, processor: IntentProcessor | None = None) -> None:
         super().__init__(config)
         self.processor = processor
-        self.encoder = build_encoder(config.encoder_config)
-        state_size = config.encoder_config.hidden_size
+        self.encoder = ConvolutionEncoder(config) if config.convolution_widths else build_encoder(config.encoder_config)
+        state_size = config.sentence_size
         self.context = SentenceContext(state_size, config) if config.context_size else None
         state_size += 2 * config.context_size
         if config.use_topic_model:
@@ -154,9 +146,12 @@ class IntentModel(PortableModel):
         accepted_ids: torch.Tensor | None = None,
         auxiliary_ids: torch.Tensor | None = None,
         theta: torch.Tensor | None = None,
-        output_attentions: bool = False,
+        output_attentions: bool | None = False,
         output_words: bool = True,
-    ) -> IntentOutput:
+        teacher_probabilities: torch.Tensor | None = None,
+        output_hidden_states: bool | None = None,
+        return_dict: bool | None = None,
+    ) -> Any:
         """The first six arguments come from `IntentProcessor`.
 
         Args:
@@ -173,69 +168,79 @@ class IntentModel(PortableModel):
             theta: (B, K), topic shares to use in place of the inferred ones.
             output_attentions: Also return the sentence-by-sentence map, which is quadratic in size.
             output_words: If false, and without `labels`, return the logits alone.
+            teacher_probabilities: (B, S, I). Where they are not all zero, they are the target in place of `labels`.
         """
-        num_sentences = sentence_mask.shape[1]
-        states = self._read_sentences(input_ids, attention_mask, sentence_ids, num_sentences)
-        with full_precision(states.device):
-            states = states.to(next(self.classifier.parameters()).dtype)
+        num_sentences, config = sentence_mask.shape[1], self.config
+        targets = None
+        if labels is not None:
+            self.check_labels(labels)
+            targets = _Targets(
+                _accepted(labels, accepted_ids, len(config.labels)), auxiliary_ids, teacher_probabilities
+            )
+        sentences = read_sentences(self.encoder, config, input_ids, attention_mask, sentence_ids, num_sentences)
+        with full_precision(sentences.device):
+            states = sentences = sentences.to(self.classifier[-1].weight.dtype)
             if self.context is not None:
                 states = self.context(states, sentence_mask)
-            is_accepted = None if labels is None else _accepted(labels, accepted_ids, len(self.config.labels))
-            if not self.config.use_topic_model:
-                logits, label_loss = self._label(states, sentence_mask, is_accepted, auxiliary_ids)
-                return IntentOutput(loss=None if label_loss is None else label_loss.mean(), logits=logits)
-
-            log_theta, kl_divergence = self.topic_model.infer(word_ids, sample=self.training)
-            if theta is not None:
-                log_theta = theta.log()
-            log_joint = self.topic_model.log_word_topic_joint(word_ids, log_theta)
-            topic_counts = sum_by_sentence(log_joint.softmax(-1), word_sentence_ids, num_sentences)
-            context, scores = self.topic_attention(topic_counts, self.topic_model.topic_embeddings)
-            states = torch.cat([states, self.config.topic_context_scale * context], dim=-1)
+            outputs: dict[str, Any] = {}
             evidence = None
-            # The intent words were fitted to the training labels, so in training they would give those away.
-            if self.config.word_evidence_weight and not self.training:
-                by_label = self.topic_model.score_words_by_label(word_ids, log_joint)
-                evidence = sum_by_sentence(by_label, word_sentence_ids, num_sentences)
-            logits, label_loss = self._label(states, sentence_mask, is_accepted, auxiliary_ids, evidence)
-            if labels is None and not output_words:
-                return IntentOutput(logits=logits)
+            if config.use_topic_model:
+                log_theta, kl_divergence = self.topic_model.infer(word_ids, sample=self.training)
+                if theta is not None:
+                    log_theta = theta.log()
+                log_joint = self.topic_model.log_word_topic_joint(word_ids, log_theta)
+                topic_counts = sum_by_sentence(log_joint.softmax(-1), word_sentence_ids, num_sentences)
+                context, scores = self.topic_attention(topic_counts, self.topic_model.topic_embeddings)
+                states = torch.cat([states, config.topic_context_scale * context], dim=-1)
+                # The intent words were fitted to the training labels, so in training they would give those away.
+                if config.word_evidence_weight and not self.training:
+                    by_label = self.topic_model.score_words_by_label(word_ids, log_joint)
+                    evidence = sum_by_sentence(by_label, word_sentence_ids, num_sentences)
+            logits, losses = self._label(states, sentence_mask, targets, evidence)
+            predictions = sentence_mask.sum()
 
-            sentence_labels = logits.argmax(-1)
-            if labels is not None and is_accepted is not None:
-                sentence_labels = torch.where(labels < 0, labels, (logits + _RULED_OUT * ~is_accepted).argmax(-1))
-            word_labels = sentence_labels.gather(1, word_sentence_ids.clamp(min=0))
-            log_likelihood, is_intent_word = self.topic_model.score_words(
-                word_ids.masked_fill(word_labels < 0, -1), word_labels.clamp(min=0), log_joint
-            )
-            # With no word to explain, the KL term alone would teach theta to ignore the document.
-            topic_loss = (kl_divergence - log_likelihood.sum(-1)) * (sentence_labels >= 0).any(1)
-            return IntentOutput(
-                loss=None if label_loss is None else (label_loss + topic_loss).mean(),
-                logits=logits,
-                theta=log_theta.exp(),
-                kl_divergence=kl_divergence,
-                word_log_likelihood=log_likelihood,
-                is_intent_word=is_intent_word,
-                word_topics=log_joint.argmax(-1).masked_fill(word_ids < 0, -1),
-                topic_context=context,
-                topic_attention_scores=scores,
-                topic_attentions=attention_map(scores, sentence_mask.bool()) if output_attentions else None,
-            )
+            if config.use_topic_model and (labels is not None or output_words):
+                sentence_labels = logits.argmax(-1)
+                if labels is not None and targets is not None:
+                    best_accepted = (logits + _RULED_OUT * ~targets.is_accepted).argmax(-1)
+                    sentence_labels = torch.where(labels < 0, labels, best_accepted)
+                word_labels = sentence_labels.gather(1, word_sentence_ids.clamp(min=0))
+                log_likelihood, is_intent_word = self.topic_model.score_words(
+                    word_ids.masked_fill(word_labels < 0, -1), word_labels.clamp(min=0), log_joint
+                )
+                if losses is not None:
+                    # With no word to explain, the KL term alone would teach theta to ignore the document.
+                    losses = losses + (kl_divergence - log_likelihood.sum(-1)) * (sentence_labels >= 0).any(1)
+                    predictions = predictions + (word_ids >= 0).sum()
+                outputs = {
+                    "theta": log_theta.exp(),
+                    "kl_divergence": kl_divergence,
+                    "word_log_likelihood": log_likelihood,
+                    "is_intent_word": is_intent_word,
+                    "word_topics": log_joint.argmax(-1).masked_fill(word_ids < 0, -1),
+                    "topic_context": context,
+                    "topic_attention_scores": scores,
+                    "topic_attentions": attention_map(scores, sentence_mask.bool()) if output_attentions else None,
+                }
+        if losses is not None:
+            outputs["loss"] = losses.sum() / (predictions if config.mean_loss else len(losses))
+        if self.wants_hidden_states(output_hidden_states):
+            outputs["hidden_states"] = (sentences, states)
+        return self.finish_output(IntentOutput(logits=logits, **outputs), return_dict)
 
     def _label(
         self,
         states: torch.Tensor,
         sentence_mask: torch.Tensor,
-        is_accepted: torch.Tensor | None,
-        auxiliary_ids: torch.Tensor | None,
-        word_evidence: torch.Tensor | None = None,
+        targets: _Targets | None,
+        word_evidence: torch.Tensor | None,
     ) -> tuple[torch.Tensor, torch.Tensor | None]:
         """The logits (B, S, I), and each document's -log p(accepted labels), (B,)."""
         chain, hidden = self.label_chain, self.classifier[:-1](states)
         scores = self.classifier[-1](hidden)
         if word_evidence is not None:
             scores = scores + self.config.word_evidence_weight * word_evidence
+        logits = scores if chain is None else chain(scores, sentence_mask)
 
         def log_partition(values: torch.Tensor) -> torch.Tensor:
             if chain is None:
@@ -243,34 +248,18 @@ class IntentModel(PortableModel):
             return chain.log_partition(values, sentence_mask)
 
         loss = None
-        if is_accepted is not None:
+        if targets is not None:
+            is_accepted, auxiliary_ids, taught = targets
+            if taught is not None:
+                is_accepted = is_accepted | taught.any(-1, keepdim=True)
             loss = log_partition(scores) - log_partition(scores + _RULED_OUT * ~is_accepted)
+            if taught is not None:
+                loss = loss - (taught * logits.log_softmax(-1)).sum((1, 2))
             if auxiliary_ids is not None:
                 if self.auxiliary_heads is None:
                     raise ValueError("Got auxiliary_ids, but this model's config has no auxiliary_head_sizes.")
                 loss = loss + self.auxiliary_heads(hidden, auxiliary_ids)
-        logits = scores if chain is None else chain(scores, sentence_mask)
         return (logits if self.training else logits / self.config.temperature), loss
-
-    def _read_sentences(
-        self, input_ids: torch.Tensor, attention_mask: torch.Tensor, sentence_ids: torch.Tensor, num_sentences: int
-    ) -> torch.Tensor:
-        """The mean of the encoder's states where each sentence is read, (B, S, hidden size)."""
-        documents, windows = attention_mask[..., 0].nonzero(as_tuple=True)
-        lengths = attention_mask[documents, windows].sum(-1).tolist()
-        budget = _TOKENS_PER_CPU_PASS if input_ids.device.type == "cpu" else _TOKENS_PER_PASS
-        states, slots = [], []
-        # A document's last window is often short, so windows are batched by their own length.
-        for batch in batch_by_length(lengths, budget):
-            rows = documents[batch], windows[batch], slice(lengths[batch[-1]])
-            hidden = self.encoder(input_ids=input_ids[rows], attention_mask=attention_mask[rows])[0]
-            is_read = sentence_ids[rows] >= 0
-            states.append(hidden[is_read].float())
-            slots.append((rows[0][:, None] * num_sentences + sentence_ids[rows])[is_read])
-        state, slot = torch.cat(states), torch.cat(slots)
-        sums = state.new_zeros(len(input_ids) * num_sentences, state.shape[-1]).index_add(0, slot, state)
-        pieces = slot.bincount(minlength=len(sums)).clamp(min=1)
-        return (sums / pieces[:, None]).unflatten(0, (len(input_ids), num_sentences))
 
 
 def _accepted(labels: torch.Tensor, accepted_ids: torch.Tensor | None, num_labels: int) -> torch.Tensor:

@@ -43,7 +43,7 @@ class IntentPipeline(DocumentPipeline):
         return len(features["word_ids" if name in _WORD_OUTPUTS else "sentence_mask"])
 
     def _forward(self, input_tensors: dict[str, torch.Tensor], explain: bool = False, **_: Any) -> Any:  # type: ignore[override]
-        output = self.model(**input_tensors, output_words=explain)
+        output = self.model(**input_tensors, output_words=explain, return_dict=True)
         explanations = {name: output[name] for name in (*_WORD_OUTPUTS, "topic_attention_scores") if explain}
         return {"probabilities": output.logits.float().softmax(-1), **explanations}
 

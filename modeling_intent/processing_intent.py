@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from modeling_common.batching import IGNORED_LABEL
-from modeling_common.document_processor import DocumentProcessor
+from modeling_common.document_processor import DocumentProcessor, check_label_ids
 from modeling_common.portable_config import check_choice, check_count
 from modeling_common.split_document import as_document
 from modeling_common.words import split_words, tokenize
@@ -23,14 +23,16 @@ class IntentProcessor(DocumentProcessor):
         max_length: The encoder's window, in tokens.
         vocabulary: The topic model's words.
         sentence_pooling: As in the model's config.
+        prefix_ids: What the encoder expects before any text, as e5 does.
     """
 
     max_length: int = 512
     vocabulary: list[str] = field(default_factory=list)
     sentence_pooling: str = "separator"
+    prefix_ids: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        check_count("max_length", self.max_length, minimum=3)
+        check_count("max_length", self.max_length, minimum=3 + len(self.prefix_ids))
         check_choice("sentence_pooling", self.sentence_pooling, SENTENCE_POOLINGS)
         if self.tokenizer is None or self.tokenizer.cls_token_id is None or self.tokenizer.sep_token_id is None:
             raise ValueError("INTENT needs a BERT-like encoder, whose tokenizer has a CLS and a SEP token.")
@@ -49,6 +51,7 @@ class IntentProcessor(DocumentProcessor):
             # Not "..._labels": transformers.Trainer would then want it in every batch.
             "accepted_ids": -1,
             "auxiliary_ids": IGNORED_LABEL,
+            "teacher_probabilities": 0,
         }
 
     def encode(
@@ -64,12 +67,14 @@ class IntentProcessor(DocumentProcessor):
         sentences = as_document(document).sentences
         if not sentences:
             raise ValueError("Cannot encode a blank document.")
+        check_label_ids([] if labels is None else labels)
         windows = build_windows(
             tokenize(self.tokenizer, sentences),
             self.max_length,
             self.tokenizer.cls_token_id,
             self.tokenizer.sep_token_id,
             self.sentence_pooling,
+            self.prefix_ids,
         )
         words = [
             (self.word_ids[word], index)

@@ -14,12 +14,18 @@ class Window(NamedTuple):
 
 
 def build_windows(
-    sentences: Sequence[list[int]], max_length: int, cls_id: int, sep_id: int, pooling: str = "separator"
+    sentences: Sequence[list[int]],
+    max_length: int,
+    cls_id: int,
+    sep_id: int,
+    pooling: str = "separator",
+    prefix: Sequence[int] = (),
 ) -> list[Window]:
     """Each sentence is read in one window: at the `separator` before it, or at all its tokens for their `mean`.
 
-    A sentence longer than a window becomes several pieces, each of which is read.
+    A sentence longer than a window becomes several pieces, each of which is read. `prefix` follows each `[CLS]`.
     """
+    max_length -= len(prefix)
     room = max_length - 2
     pieces = [
         (index, tokens[start : start + room])
@@ -28,14 +34,16 @@ def build_windows(
     ]
     windows = []
     for shown, read in _plan([len(tokens) + 1 for _, tokens in pieces], max_length - 1):
-        window = Window([cls_id], [-1])
+        window = Window([cls_id, *prefix], [-1] * (1 + len(prefix)))
         for position in shown:
             sentence, tokens = pieces[position]
             if position in read and pooling == "separator":
                 window.sentence_ids[-1] = sentence
             window.input_ids.extend([*tokens, sep_id])
             # The closing separator counts too, so that a sentence without tokens has a state.
-            window.sentence_ids.extend([sentence if position in read and pooling == "mean" else -1] * (len(tokens) + 1))
+            window.sentence_ids.extend(
+                [sentence if position in read and pooling != "separator" else -1] * (len(tokens) + 1)
+            )
         windows.append(window)
     return windows
 

@@ -102,6 +102,12 @@ class SectorConfig(PortableConfig):
         if not self.labels and not self.num_heading_words:
             raise ValueError("SECTOR needs an output: topic classes in id2label, heading words, or both.")
 
+    @property
+    def keys_to_ignore_at_inference(self) -> list[str]:
+        """`transformers.Trainer` then gives `compute_metrics` the logits alone."""
+        others = ["forward_embeddings", "backward_embeddings", "boundary_logits", "cut_logits", "hidden_states"]
+        return [*others, "heading_logits"] if self.labels else others
+
     def check_method(self, method: str) -> None:
         check_choice("method", method, SEGMENTATION_METHODS)
         if method in LEARNED_METHODS and not self.boundary_output:

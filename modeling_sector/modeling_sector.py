@@ -4,6 +4,7 @@ Shapes: B documents, S sentences, N ids, E topic embedding, Y topic classes, Z h
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import nn
@@ -29,13 +30,15 @@ _OPENING_LOSS_WEIGHTS = (10.0, 6.0, 3.0)
 class SectorOutput(ModelOutput):
     """
     Args:
-        loss: Both directions' and all outputs' losses, summed within a document and averaged over the batch.
+        loss: Both directions' and all outputs' losses, summed within a document and averaged over the batch,
+            unless the config has `mean_loss`.
         logits: (B, S, Y), for a softmax; `None` without topic classes.
         heading_logits: (B, S, Z), for a sigmoid; `None` without heading words.
         forward_embeddings: (B, S, E), from each sentence and those before it.
         backward_embeddings: (B, S, E), from each sentence and those after it.
         boundary_logits: (B, S), whether each sentence opens a section; `None` without that output.
         cut_logits: (B, S, 2), whether it opens a section or a subsection, and a paragraph; only with `cohesion_size`.
+        hidden_states: Each (B, S, any): the sentence vectors, and the mean of both topic embeddings.
     """
 
     loss: torch.Tensor | None = None
@@ -45,6 +48,7 @@ class SectorOutput(ModelOutput):
     backward_embeddings: torch.Tensor | None = None
     boundary_logits: torch.Tensor | None = None
     cut_logits: torch.Tensor | None = None
+    hidden_states: tuple[torch.Tensor, ...] | None = None
 
 
 class SectorModel(PortableModel):
@@ -54,11 +58,10 @@ class SectorModel(PortableModel):
     processor_class = SectorProcessor
     pipeline_class = SectorPipeline
     base_model_prefix = "sector"
-    _supports_sdpa = True
-    _keep_in_fp32_modules_strict = [
+    full_precision_modules = (
         *(f"sentence_encoder.{name}" for name in ("table", "word_weights", "component", "centre")),
         *("boundary_cues", "cohesion", "forward_lstm", "backward_lstm", "topic_embedding", "boundary_output"),
-    ]
+    )
 
     config: SectorConfig
 
@@ -98,11 +101,14 @@ class SectorModel(PortableModel):
         labels: torch.Tensor | None = None,
         heading_labels: torch.Tensor | None = None,
         boundary_labels: torch.Tensor | None = None,
-        subsection_labels: torch.Tensor | None = None,
-        cues: torch.Tensor | None = None,
         output_logits: bool = True,
-    ) -> SectorOutput:
-        """All arguments but the last two come from `SectorProcessor`.
+        opens_subsection: torch.Tensor | None = None,
+        cues: torch.Tensor | None = None,
+        output_attentions: bool | None = None,
+        output_hidden_states: bool | None = None,
+        return_dict: bool | None = None,
+    ) -> Any:
+        """The tensors come from `SectorProcessor`.
 
         Args:
             input_ids: (B, N), each document's sentences one after another.
@@ -112,9 +118,10 @@ class SectorModel(PortableModel):
             labels: (B, S), topic classes; -100 is ignored.
             heading_labels: (B, S, any), the ids of the heading's words; -1 pads.
             boundary_labels: (B, S), 1 where a sentence opens a section.
-            subsection_labels: (B, S), 1 where it opens a section or a subsection.
+            opens_subsection: (B, S), 1 where it opens a section or a subsection.
             cues: What `measure_cohesion` gives, if that is known already.
             output_logits: If false, leave out `logits` and `heading_logits`, which follow from the embeddings.
+            output_attentions: It changes nothing, as SECTOR has no attention between sentences.
         """
         is_sentence = sentence_mask.bool()
         vectors, inputs, extras = self._lstm_inputs(input_ids, sentence_lengths, is_sentence, flags)
@@ -128,30 +135,35 @@ class SectorModel(PortableModel):
             states = self.dropout(
                 torch.stack(read_both_ways(self.forward_lstm, self.backward_lstm, inputs, sentence_mask))
             )
+            hidden_states = (vectors,) if self.wants_hidden_states(output_hidden_states) else None
             del vectors, inputs  # the largest tensors of a long document
             embeddings = self.topic_embedding(states).tanh()
             openings = None if self.boundary_output is None else self.boundary_output(states, extras)
 
         losses = []
         if labels is not None and self.topic_output is not None:
+            self.check_labels(labels)
             losses.append(_topic_loss(_project(self.topic_output, embeddings[:, is_sentence]), labels[is_sentence]))
         if heading_labels is not None and self.heading_output is not None:
             logits = _project(self.heading_output, embeddings[:, is_sentence])
             losses.append(_heading_loss(logits, heading_labels[is_sentence]))
         if boundary_labels is not None and openings is not None:
-            targets = (boundary_labels, subsection_labels, flags[..., OPENS_PARAGRAPH])
+            targets = (boundary_labels, opens_subsection, flags[..., OPENS_PARAGRAPH])
             for logits, own, weight in zip(openings.unbind(-1), targets, _OPENING_LOSS_WEIGHTS, strict=False):
                 losses += [] if own is None else [weight * _opening_loss(logits, own, is_sentence)]
         both = embeddings.sum(0)
-        return SectorOutput(
-            loss=torch.stack(losses).sum() / len(input_ids) if losses else None,
+        count = is_sentence.sum() * len(losses) * 2 if self.config.mean_loss else len(input_ids)
+        output = SectorOutput(
+            loss=torch.stack(losses).sum() / count if losses else None,
             logits=_project(self.topic_output, both) if self.topic_output and output_logits else None,
             heading_logits=_project(self.heading_output, both) if self.heading_output and output_logits else None,
             forward_embeddings=embeddings[0],
             backward_embeddings=embeddings[1],
             boundary_logits=None if openings is None else openings[..., 0],
             cut_logits=None if openings is None or self.cohesion is None else openings[..., 1:],
+            hidden_states=hidden_states and (*hidden_states, both / 2),
         )
+        return self.finish_output(output, return_dict)
 
     def measure_cohesion(
         self, input_ids: torch.Tensor, sentence_lengths: torch.Tensor, sentence_mask: torch.Tensor

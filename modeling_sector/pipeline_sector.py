@@ -83,7 +83,7 @@ class SectorPipeline(DocumentPipeline):
 
     def _forward(self, input_tensors: dict[str, torch.Tensor], **_: Any) -> Any:  # type: ignore[override]
         def read(batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-            output = self.model(**batch, output_logits=False)
+            output = self.model(**batch, output_logits=False, return_dict=True)
             return {name: output[name].float() for name in _SENTENCE_OUTPUTS if name in output}
 
         return read_in_windows(read, input_tensors, self.model.config.max_sentences)

@@ -1,15 +1,15 @@
 """From a document to SECTOR's inputs."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 import torch
 
-from modeling_common.batching import IGNORED_LABEL
-from modeling_common.document_processor import DocumentProcessor
+from modeling_common.batching import IGNORED_LABEL, Batch
+from modeling_common.document_processor import DocumentProcessor, check_label_ids
 from modeling_common.portable_config import check_choice
 from modeling_common.sentence_spans import SentenceSpan
 from modeling_common.split_document import as_document
@@ -21,6 +21,7 @@ NUM_FLAGS = 5
 # Its place among them.
 OPENS_PARAGRAPH = 2
 _LINE_A_SENTENCE_SHARE = 0.15
+_HEADING_WIDTH = 32
 
 
 @lru_cache(maxsize=1 << 17)
@@ -82,7 +83,7 @@ class SectorProcessor(DocumentProcessor):
         "labels": IGNORED_LABEL,
         "heading_labels": -1,
         "boundary_labels": 0,
-        "subsection_labels": 0,
+        "opens_subsection": 0,
         "cues": 0,
     }
 
@@ -98,6 +99,13 @@ class SectorProcessor(DocumentProcessor):
         if self.sentence_encoder in ("emb", "transformer"):
             return len(self.tokenizer)
         return self.bloom_bits if self.sentence_encoder == "bloom" else len(self.vocabulary)
+
+    def collate(self, examples: Sequence[Mapping[str, Any]]) -> Batch:
+        batch = super().collate(examples)
+        if (words := batch.get("heading_labels")) is not None:
+            # `transformers.Trainer` joins the labels of all batches, and can pad only their sentences.
+            batch["heading_labels"] = torch.nn.functional.pad(words, (0, -words.shape[-1] % _HEADING_WIDTH), value=-1)
+        return batch
 
     def sentence_ids(self, sentences: Sequence[str]) -> list[list[int]]:
         """The rows of the sentence encoder's table that each sentence uses."""
@@ -144,7 +152,8 @@ class SectorProcessor(DocumentProcessor):
         }
         if labels is not None:
             features["labels"] = [IGNORED_LABEL if label is None else label for label in labels]
-        for name, openings in (("boundary_labels", boundaries), ("subsection_labels", subsections)):
+            check_label_ids(features["labels"])
+        for name, openings in (("boundary_labels", boundaries), ("opens_subsection", subsections)):
             if openings is not None:
                 features[name] = [int(opens) for opens in openings]
         if headings is not None:

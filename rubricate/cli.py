@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from tqdm import tqdm
 
 from dataset_scripts.reading.source import logger as reading_logger
+from train_scripts.running.team import Team
 
 from . import __version__
 from .commands import corpora, label_flags, models
-from .team import Team
 from .writers.terminal import printable
 
 _INTERRUPTED = 130

@@ -1,5 +1,6 @@
 """Score a saved model on a corpus, with the code that the trainers use."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,11 +8,14 @@ from datasets import concatenate_datasets
 
 from dataset_scripts import CorpusError, corpus_kind, load_corpus
 from modeling_intent import IntentModel
+from train_scripts.corpora.seen_documents import leak_warning
 from train_scripts.corpora.splits import Split
 from train_scripts.scoring.intent import score_intent
 from train_scripts.scoring.sector import score_sector
 
 from .pipelines import pipeline
+
+logger = logging.getLogger(__name__)
 
 
 def evaluate_model(
@@ -43,4 +47,6 @@ def evaluate_model(
     rows = Split.of(documents).without_line_breaks() if without_line_breaks else Split.of(documents)
     score: Any = score_intent if is_intent else score_sector
     scores = score(loaded, rows, label_map=label_map, batch_size=batch_size, **sector_options)
+    if scores["seen_documents"]:
+        logger.warning(leak_warning(scores["seen_documents"], len(rows.rows), split))
     return {"split": split, "documents": len(rows.rows), **scores}

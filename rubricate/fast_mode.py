@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 def speed_up(model: Any) -> str:
     """Change `model` in place, where it now lies. Returns the mode: `fp16`, `bf16`, `int8` or `fp32`."""
     owner = getattr(model, "sentence_encoder", model)
-    if not hasattr(owner, "encoder"):  # a static table has nothing to gain
+    if model.config.encoder_config is None:  # without a transformer there is nothing to gain
         return "fp32"
     mode = _fastest_mode(model.device)
     if mode == "int8":

@@ -2,7 +2,6 @@
 
 import copy
 import logging
-import tempfile
 import warnings
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import onnxruntime
 import torch
 from torch import nn
 
+from modeling_common.atomic_files import replacing
 from ready_models.cache import cache_root
 from ready_models.hashing import hash_tensors
 
@@ -82,12 +82,11 @@ def _convert(encoder: Any, path: Path) -> None:
         if isinstance(module, nn.Linear):
             plain.set_submodule(name, _ScaledByToken(module))
     axes = {name: {0: "batch", 1: "tokens"} for name in ("input_ids", "hidden")}
-    path.parent.mkdir(parents=True, exist_ok=True)
     silenced = logging.root.manager.disable
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch, warnings.catch_warnings():
+    with replacing(path) as quantized, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         logging.disable(logging.WARNING)
-        exported, quantized = Path(scratch, "fp32.onnx"), Path(scratch, "int8.onnx")
+        exported = quantized.with_name("fp32.onnx")
         try:
             torch.onnx.export(
                 _HiddenStates(plain).eval(),
@@ -104,4 +103,3 @@ def _convert(encoder: Any, path: Path) -> None:
             )
         finally:
             logging.disable(silenced)
-        quantized.replace(path)

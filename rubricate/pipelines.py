@@ -2,10 +2,11 @@
 
 import importlib
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ready_models import READY_MODELS, resolve_model
+from ready_models import READY_MODELS, ready_model, resolve_model
 
 if TYPE_CHECKING:
     from transformers import Pipeline
@@ -72,11 +73,21 @@ def pipeline(task: str | None = None, model: Any = None, *, fast: bool = False, 
     return result
 
 
+def register() -> None:
+    """Make both models known to the Auto classes, and the ready ones `transformers.pipeline`'s defaults."""
+    from modeling_common.registration import set_default_model
+
+    for package, _ in _MODEL_CLASSES.values():
+        importlib.import_module(package)
+    for task, name in DEFAULT_MODELS.items():
+        set_default_model(task, partial(ready_model, name))
+
+
 def load_model(name_or_path: str | os.PathLike[str], **options: Any) -> Any:
     """An `IntentModel` or a `SectorModel`, whichever the name, folder or Hub id holds."""
     from transformers import PreTrainedConfig
 
-    name = os.path.expanduser(resolve_model(name_or_path))
+    name = os.path.expanduser(resolve_model(name_or_path, **options))
     is_path = (
         not isinstance(name_or_path, str) or name.startswith(".") or Path(name).is_absolute() or name.count("/") > 1
     )

@@ -15,7 +15,16 @@ MAY_IMPORT = {
     "metric_scripts": set(),
     "train_scripts": set(PACKAGES) - {"rubricate"},
 }
-WITH_TRANSFORMERS = {"torch", "transformers", "numpy", "safetensors", "huggingface_hub", "markdown_it", "regex"}
+WITH_TRANSFORMERS = {
+    "torch",
+    "transformers",
+    "numpy",
+    "safetensors",
+    "huggingface_hub",
+    "markdown_it",
+    "regex",
+    "filelock",
+}
 
 IMPORT_A_MODEL = """
 import importlib, json, logging, os, random, sys, warnings

@@ -10,7 +10,21 @@ from modeling_intent import IntentConfig, IntentModel, IntentProcessor
 
 from .corpora.vocabulary import topic_vocabulary
 from .errors import TrainingError
-from .starting.pretrained import copy_weights, is_trained_model, load_encoder, load_trained, window_size
+from .starting.pretrained import (
+    check_runs_alone,
+    copy_weights,
+    is_trained_model,
+    load_encoder,
+    load_trained,
+    narrowed,
+    prefix_ids,
+    window_size,
+)
+
+_LIGHT_ENCODER_SETTINGS = ("convolution_widths", "convolution_size", "piece_size", "sentence_pooling")
+# Convolutions have no limit of their own. This bounds the memory that one window takes.
+_LIGHT_WINDOW = 2048
+_PIECE_RMS, _PLACE_RMS = 0.4, 0.1
 
 
 def build_intent_model(
@@ -20,38 +34,56 @@ def build_intent_model(
     *,
     max_length: int | None = None,
     attention_dropout: float | None = None,
+    encoder_prefix: str | None = None,
+    whole_words: bool = True,
     **config_options: Any,
 ) -> IntentModel:
     """A new model on a pretrained encoder, whose topic vocabulary comes from the training `sentences`.
 
     `config_options` go to `IntentConfig`; `topic_vocab_size` is an upper limit. If `encoder` is an INTENT
-    model, the layers above its encoder are taken too where they fit, all but its topic model.
+    model, the layers above its encoder are taken too where they fit, all but its topic model. With
+    `convolution_widths`, only the encoder's tokenizer and word vectors are taken.
     """
     trained = load_trained(encoder, IntentModel) if is_trained_model(encoder) else None
     pretrained, tokenizer = (trained.encoder, trained.processor.tokenizer) if trained else load_encoder(encoder)
-    for name in ("attention_probs_dropout_prob", "attention_dropout"):
-        if attention_dropout is not None and hasattr(pretrained.config, name):
-            setattr(pretrained.config, name, attention_dropout)
-    config = IntentConfig(encoder_config=pretrained.config, id2label=dict(enumerate(labels)), **config_options)
+    goes_on_light = trained is not None and bool(trained.config.convolution_widths)
+    if trained and goes_on_light:
+        config_options |= {name: getattr(trained.config, name) for name in _LIGHT_ENCODER_SETTINGS}
+    if is_light := bool(config_options.get("convolution_widths")):
+        config_options |= {"vocab_size": len(tokenizer), "separator_id": tokenizer.sep_token_id or 0}
+        window, prefix = _LIGHT_WINDOW, []
+    else:
+        check_runs_alone(encoder, pretrained)
+        for name in ("attention_probs_dropout_prob", "attention_dropout"):
+            if attention_dropout is not None and hasattr(pretrained.config, name):
+                setattr(pretrained.config, name, attention_dropout)
+        config_options["encoder_config"], window = pretrained.config, window_size(pretrained, tokenizer)
+        prefix = trained.processor.prefix_ids if trained else prefix_ids(encoder, tokenizer, encoder_prefix)
+    config = IntentConfig(id2label=dict(enumerate(labels)), **config_options)
     vocabulary = []
     if config.use_topic_model:
-        vocabulary = topic_vocabulary(sentences, config.topic_vocab_size)
+        vocabulary = topic_vocabulary(sentences, config.topic_vocab_size, whole_words)
         if not vocabulary:
             raise TrainingError("The training text has only stop words and numbers. Turn the topic model off.")
         config.topic_vocab_size = len(vocabulary)
 
-    window = window_size(pretrained, tokenizer)
     try:
         processor = IntentProcessor(
             tokenizer=tokenizer,
+            whole_words=whole_words,
+            seen_documents=trained.processor.seen_documents if trained else [],
             max_length=min(window, max_length or window),
             vocabulary=vocabulary,
             sentence_pooling=config.sentence_pooling,
+            prefix_ids=prefix,
         )
     except ValueError as error:
         raise TrainingError(f"Cannot use {encoder}: {error}") from error
     model = IntentModel(config, processor)
-    copy_weights(pretrained, model.encoder, {})
+    if is_light and not goes_on_light:
+        _start_pieces(model, pretrained.get_input_embeddings().weight[: len(tokenizer)])
+    else:
+        copy_weights(pretrained, model.encoder, {})
     if trained:
         _take_label_layers(trained, model)
     if config.use_topic_model:
@@ -75,7 +107,14 @@ def relabel_intent_model(
 
 
 def _take_label_layers(trained: IntentModel, model: IntentModel) -> None:
-    shape = ("context_size", "use_topic_model", "classifier_hidden_size")
+    shape = (
+        "sentence_size",
+        "piece_size",
+        "convolution_widths",
+        "context_size",
+        "use_topic_model",
+        "classifier_hidden_size",
+    )
     if all(getattr(trained.config, name) == getattr(model.config, name) for name in shape):
         # One corpus's "Method" is another's "methods".
         old, new = ([label.casefold().removesuffix("s") for label in own.config.labels] for own in (trained, model))
@@ -91,6 +130,13 @@ def freeze_lower_layers(encoder: Any, count: int) -> None:
         raise TrainingError(f"Cannot freeze {count} layers: the encoder has {depth if stacks else 'no separate ones'}.")
     getattr(encoder, "embeddings", encoder.get_input_embeddings()).requires_grad_(False)
     stacks[0][:count].requires_grad_(False)
+
+
+@torch.no_grad()
+def _start_pieces(model: IntentModel, word_vectors: torch.Tensor) -> None:
+    vectors = narrowed(word_vectors, size := model.config.piece_size)
+    model.encoder.pieces.weight[:, : vectors.shape[1]] = vectors * _PIECE_RMS * size**0.5
+    model.encoder.places.weight.mul_(_PLACE_RMS)
 
 
 @torch.no_grad()

@@ -16,9 +16,17 @@ from .articles import encode_article
 from .corpora.vocabulary import content_words, count_words, most_frequent
 from .errors import TrainingError
 from .running.recipe import Examples
-from .starting.pretrained import copy_weights, load_encoder, load_tokenizer, window_size
+from .starting.pretrained import (
+    MINILM,
+    check_runs_alone,
+    copy_weights,
+    load_encoder,
+    load_tokenizer,
+    narrowed,
+    prefix_ids,
+    window_size,
+)
 
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 HEADING_WORDS = 1000
 _BOW_WORDS = 56_000
 _SENTENCES_FOR_CENTRE = 1000
@@ -26,10 +34,12 @@ _SENTENCES_FOR_CENTRE = 1000
 Rows = Sequence[dict[str, Any]]
 
 
-def choose_heading_words(rows: Rows, size: int = HEADING_WORDS) -> list[str]:
+def choose_heading_words(rows: Rows, size: int = HEADING_WORDS, whole_words: bool = True) -> list[str]:
     """The words that most articles have in a heading, without stop words."""
     counts = Counter(
-        word for row in rows for word in {word for part in row["sections"] for word in split_words(part["heading"])}
+        word
+        for row in rows
+        for word in {word for part in row["sections"] for word in split_words(part["heading"], whole_words)}
     )
     return most_frequent(content_words(counts), size)
 
@@ -43,6 +53,8 @@ def build_sector_model(
     encoder: str = MINILM,
     word_vector_size: int | None = None,
     counting_tokenizer: str | None = None,
+    encoder_prefix: str | None = None,
+    whole_words: bool = True,
     **config_options: Any,
 ) -> tuple[SectorModel, Examples]:
     """A new model for the training articles `rows`, and those articles encoded for it.
@@ -59,12 +71,16 @@ def build_sector_model(
         config_options["sentence_size"] = word_vectors.shape[1]
     elif sentence_encoder == "transformer":
         pretrained, options["tokenizer"] = load_encoder(encoder)
+        check_runs_alone(encoder, pretrained)
         config_options |= _transformer_options(pretrained, options["tokenizer"])
+        config_options["opening_ids"] += prefix_ids(encoder, options["tokenizer"], encoder_prefix)
     elif sentence_encoder == "bow":
-        options["vocabulary"] = most_frequent(count_words(row["text"] for row in rows), _BOW_WORDS)
+        options["vocabulary"] = most_frequent(count_words((row["text"] for row in rows), whole_words), _BOW_WORDS)
         if not options["vocabulary"]:
             raise TrainingError("The training text has no words.")
-    processor = SectorProcessor(sentence_encoder=sentence_encoder, heading_words=list(heading_words), **options)
+    processor = SectorProcessor(
+        sentence_encoder=sentence_encoder, heading_words=list(heading_words), whole_words=whole_words, **options
+    )
     config = SectorConfig(
         sentence_encoder=sentence_encoder,
         vocab_size=processor.vocab_size,
@@ -116,14 +132,6 @@ def encode_articles(model: SectorModel, rows: Rows) -> Examples:
         }
         for row in rows
     ]
-
-
-@torch.no_grad()
-def narrowed(word_vectors: torch.Tensor, size: int) -> torch.Tensor:
-    """Centred, on their first principal axes, and of unit length."""
-    centred = word_vectors - word_vectors.mean(0)
-    axes = torch.linalg.eigh((centred.T @ centred).double()).eigenvectors.flip(1)[:, :size]
-    return torch.nn.functional.normalize(centred @ axes.float(), dim=-1)
 
 
 def _transformer_options(encoder: Any, tokenizer: Any) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from torch import nn
 
 from modeling_intent import IntentModel
@@ -11,29 +12,51 @@ from modeling_intent.configuration_intent import SENTENCE_POOLINGS
 
 from .build_intent import build_intent_model, freeze_lower_layers, relabel_intent_model
 from .corpora.auxiliary_corpora import join_examples
+from .corpora.seen_documents import remember
 from .corpora.splits import MapDocuments, Split
+from .corpora.teaching import read_unlabelled, teach
 from .errors import TrainingError
 from .running.arguments import SCHEDULES, RunArguments, flag
 from .running.recipe import Examples, ParameterGroup, Recipe
 from .running.run import run_command
 from .scoring.calibration import fit_temperature
 from .scoring.intent import score_intent
-from .starting.pretrained import freeze_pooler, is_trained_model, load_trained
+from .starting.pretrained import MINILM, freeze_unused, is_trained_model, load_trained
 from .starting.topic_warmup import labelled_words, warm_up_topics
 
 SCIBERT = "allenai/scibert_scivocab_uncased"
-_CONFIG_FLAGS = ("sentence_pooling", "context_size", "use_crf", "use_topic_model", "num_topics", "topic_vocab_size")
-_NEW_MODEL_FLAGS = ("encoder", "max_seq_length", "attention_dropout", *_CONFIG_FLAGS, "topic_warmup_steps")
+_CONFIG_FLAGS = (
+    *("sentence_pooling", "context_size", "use_crf", "use_topic_model", "num_topics", "topic_vocab_size"),
+    *("convolution_widths", "convolution_size", "piece_size", "topic_hidden_size", "classifier_hidden_size"),
+    "classifier_dropout",
+)
+_NEW_MODEL_FLAGS = (
+    *("encoder", "encoder_prefix", "max_seq_length", "attention_dropout"),
+    *(*_CONFIG_FLAGS, "topic_warmup_steps"),
+)
 _PRESETS: dict[str, dict[str, Any]] = {
     "paper": {"encoder": SCIBERT},
     "best": {"encoder": "abstracts", "sentence_pooling": "mean", "context_size": 192, "word_evidence_weight": 0.15},
+    "small": {
+        "convolution_widths": [3],
+        "sentence_pooling": "mean_max",
+        "context_size": 96,
+        "topic_vocab_size": 3000,
+        "topic_hidden_size": 64,
+        "classifier_hidden_size": 128,
+        "classifier_dropout": 0.3,
+        "word_evidence_weight": 0.0,
+    },
 }
 # Narrow encoders such as MiniLM need a higher rate than BERT-base does.
 _NARROW_ENCODER = 512
-# The tokens that it takes to label well, and the fewest epochs: from a bare encoder, and from an INTENT model.
+# The tokens that it takes to label well, and the fewest epochs: from a bare encoder, from an INTENT model, and
+# with convolutions for an encoder.
 _FROM_ENCODER = (450_000, 3)
 _FROM_INTENT = (300_000, 2)
+_LIGHT = (3_000_000, 8)
 _MOST_EPOCHS = 20
+_LIGHT_RATE = 2e-3
 
 
 @dataclass(kw_only=True)
@@ -43,6 +66,19 @@ class IntentArguments(RunArguments):
         "Any BERT-like encoder's Hub id or folder, or an INTENT model, which gets a new topic model. "
         f"By default the ready model abstracts; in the paper, {SCIBERT}.",
     )
+    encoder_prefix: str | None = flag(None, 'What the encoder expects before a text. For e5, by default "query: ".')
+    preset: str = flag(
+        "best", "The defaults: the best that we found, the paper's, or a very light encoder.", choices=list(_PRESETS)
+    )
+    teacher: list[str] | None = flag(None, "INTENT models with the corpus's labels, whose mean answer is learnt too.")
+    unlabelled: list[str] | None = flag(None, "The text that they label: any files that `rubricate roles` reads.")
+    teacher_cache_dir: str | None = flag(None, "Keep their answers here, for resumed and later runs.")
+    convolution_widths: list[int] | None = flag(None, "Convolutions in place of the encoder. With --preset small, 3.")
+    convolution_size: int | None = flag(None, "Their channels. By default 160.")
+    piece_size: int | None = flag(None, "The width of their word piece vectors. By default 64.")
+    classifier_hidden_size: int | None = flag(None, "The width of the label MLP. By default 250.")
+    classifier_dropout: float | None = flag(None, "On the sentences' states. By default 0.1.")
+    topic_hidden_size: int | None = flag(None, "The width of the topic posterior. By default 250.")
     sentence_pooling: str | None = flag(None, "By default mean; in the paper, separator.", choices=SENTENCE_POOLINGS)
     context_size: int | None = flag(None, "Cells of an LSTM across sentences. By default 192; in the paper, 0.")
     use_crf: bool | None = flag(None, "`true` adds a CRF over the labels.")
@@ -72,12 +108,16 @@ class IntentArguments(RunArguments):
         self.refuse_with_trained_model(*_NEW_MODEL_FLAGS)
         if not self.model_name_or_path:
             self.fill_in({**_PRESETS[self.preset], "attention_dropout": 0.0, "topic_warmup_steps": 400})
+            self.fill_in({"encoder": self.teacher[0] if self.teacher else MINILM})
+        if bool(self.teacher) != bool(self.unlabelled):
+            raise TrainingError("--teacher and --unlabelled go together: the teacher labels that text.")
         self.fill_in({"calibrate": self.preset != "paper"})
         self.check_at_least(0, "context_size", "word_evidence_weight")
         self.check_at_least(3, "max_seq_length")
-        self.check_at_least(1, "num_topics", "topic_vocab_size")
+        self.check_at_least(1, "num_topics", "topic_vocab_size", "convolution_size", "piece_size")
+        self.check_at_least(1, "classifier_hidden_size", "topic_hidden_size")
         self.check_at_least(0, "head_learning_rate", "topic_learning_rate", "topic_warmup_steps", "freeze_layers")
-        self.check_share("attention_dropout")
+        self.check_share("attention_dropout", "classifier_dropout")
 
 
 class IntentRecipe(Recipe[IntentArguments]):
@@ -87,7 +127,9 @@ class IntentRecipe(Recipe[IntentArguments]):
     def prepare(self, train: Split, validation: Split) -> tuple[IntentModel, Examples]:
         args = self.args
         head_sizes = [len(corpus.train.labels) for corpus in self.auxiliary_corpora] or None
-        if args.model_name_or_path:
+        if self.resumed_model is not None:
+            model = self.resumed_model
+        elif args.model_name_or_path:
             model = relabel_intent_model(load_trained(args.model_name_or_path, IntentModel), train.labels, head_sizes)
         else:
             model = build_intent_model(
@@ -96,29 +138,53 @@ class IntentRecipe(Recipe[IntentArguments]):
                 (sentence for row in train.rows for sentence in row["sentences"]),
                 max_length=args.max_seq_length,
                 attention_dropout=args.attention_dropout,
+                encoder_prefix=args.encoder_prefix,
+                whole_words=self.whole_words,
                 auxiliary_head_sizes=head_sizes,
                 **args.given(_CONFIG_FLAGS),
             )
         model.config.update({"temperature": 1.0, **args.given(["word_evidence_weight"])})
-        examples, held_out = (
-            [model.processor.encode(row, row["labels"], row.get("accepted_labels")) for row in split.rows]
-            for split in (train, validation)
-        )
+        examples, held_out = self.encode(model, train), self.encode(model, validation)
         if model.config.use_topic_model:
             train_words, validation_words = (
                 [labelled_words(example, example["labels"]) for example in part] for part in (examples, held_out)
             )
             warm_up_topics(model.topic_model, train_words, validation_words, args.topic_warmup_steps or 0)
         self._set_up_encoder(model)
-        return model, join_examples(model.processor, examples, self.auxiliary_corpora)
+        self.remember_training(model, train)
+        taught = (
+            self._taught_examples(model, [train, validation], "accepted_ids" in examples[0]) if args.teacher else []
+        )
+        examples = join_examples(model.processor, examples + taught, self.auxiliary_corpora)
+        for example in examples if taught else ():
+            example.setdefault("teacher_probabilities", torch.zeros(len(example["labels"]), len(train.labels)))
+        return model, examples
+
+    def encode(self, model: IntentModel, split: Split) -> Examples:
+        return [model.processor.encode(row, row["labels"], row.get("accepted_labels")) for row in split.rows]
+
+    def _taught_examples(self, model: IntentModel, own: list[Split], has_accepted: bool) -> Examples:
+        args, examples = self.args, []
+        teachers = [load_trained(name, IntentModel) for name in args.teacher or ()]
+        rows = read_unlabelled(args.unlabelled or [], [*own, *self.held_out])
+        answers = teach(teachers, rows, model.config.labels, args.teacher_cache_dir, self.team.map_documents)
+        for row, probabilities in zip(rows, answers, strict=True):
+            best = probabilities.argmax(-1).tolist()
+            example = model.processor.encode(row, best, [[label] for label in best] if has_accepted else None)
+            examples.append({**example, "teacher_probabilities": probabilities})
+        remember(model.processor, rows, (key for teacher in teachers for key in teacher.processor.seen_documents))
+        return examples
 
     def _set_up_encoder(self, model: IntentModel) -> None:
         args = self.args
         if args.freeze_word_embeddings:
             model.get_input_embeddings().requires_grad_(False)
-        if args.freeze_layers is not None:
-            freeze_lower_layers(model.encoder, args.freeze_layers)
-        freeze_pooler(model.encoder)
+        if not model.config.convolution_widths:
+            if args.freeze_layers is not None:
+                freeze_lower_layers(model.encoder, args.freeze_layers)
+            freeze_unused(model.encoder)
+        elif args.freeze_layers is not None:
+            raise TrainingError("--freeze_layers needs a transformer, and this model has convolutions in its place.")
         if args.gradient_checkpointing:
             if not model.encoder.supports_gradient_checkpointing:
                 raise TrainingError(f"{type(model.encoder).__name__} does not support --gradient_checkpointing.")
@@ -128,6 +194,8 @@ class IntentRecipe(Recipe[IntentArguments]):
         if self.args.num_train_epochs:
             return self.args.num_train_epochs
         tokens, fewest = _FROM_INTENT if is_trained_model(str(self.base_model())) else _FROM_ENCODER
+        if self.args.convolution_widths:
+            tokens, fewest = _LIGHT
         return min(max(fewest, round(tokens / sum(lengths))), _MOST_EPOCHS)
 
     def length(self, example: dict[str, Any]) -> int:
@@ -135,7 +203,9 @@ class IntentRecipe(Recipe[IntentArguments]):
 
     def parameter_groups(self, model: IntentModel) -> list[ParameterGroup]:
         encoder_rate = self.args.learning_rate
-        if encoder_rate is None:
+        if encoder_rate is None and model.config.convolution_widths:
+            encoder_rate = _LIGHT_RATE
+        elif encoder_rate is None:
             encoder_rate = 1e-4 if model.config.encoder_config.hidden_size <= _NARROW_ENCODER else 3e-5
         rates = {"encoder": encoder_rate, "topic_model": self.args.topic_learning_rate}
         return [

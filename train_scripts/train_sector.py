@@ -18,7 +18,14 @@ from modeling_sector.configuration_sector import (
 from modeling_sector.transformer_sentences import TransformerSentences
 
 from .articles import segments_alone
-from .build_sector import HEADING_WORDS, MINILM, Rows, build_sector_model, choose_heading_words, relabel_sector_model
+from .build_sector import (
+    HEADING_WORDS,
+    Rows,
+    build_sector_model,
+    choose_heading_words,
+    encode_articles,
+    relabel_sector_model,
+)
 from .corpora.article_mix import ArticleMix
 from .corpora.article_variants import as_captions, with_any_headings
 from .corpora.heading_classes import OTHER, choose_heading_classes, heading_key, with_targets
@@ -29,13 +36,13 @@ from .running.recipe import Examples, ParameterGroup, Recipe
 from .running.run import run_command
 from .scoring.calibration import fit_boundary_threshold
 from .scoring.sector import document_pk, score_sector
-from .starting.pretrained import freeze_pooler, load_trained
+from .starting.pretrained import MINILM, freeze_unused, load_trained
 from .starting.vector_cache import VectorCache
 
 _ARCHITECTURE_FLAGS = (
     *("sentence_encoder", "encoder", "pooling", "lstm_size", "embedding_size", "dropout", "input_dropout"),
     *("word_weight_smoothing", "boundary_output", "boundary_cues", "cohesion_size"),
-    *("word_vector_size", "counting_tokenizer"),
+    *("word_vector_size", "counting_tokenizer", "encoder_prefix"),
 )
 _ADJUSTABLE_FLAGS = (
     "segmentation_method",
@@ -69,6 +76,7 @@ _TRAINING: dict[str, dict[str, Any]] = {
 class SectorArguments(RunArguments):
     sentence_encoder: str | None = flag(None, "By default transformer; in the paper, emb.", choices=SENTENCE_ENCODERS)
     encoder: str | None = flag(None, f"The model that transformer runs, or whose table emb uses. By default {MINILM}.")
+    encoder_prefix: str | None = flag(None, 'What transformer expects before a text. For e5, by default "query: ".')
     pooling: str | None = flag(None, "How transformer reads a sentence. By default mean.", choices=POOLINGS)
     word_weight_smoothing: float | None = flag(None, "In emb's weights. By default 0.01; in the paper, 0.0001.")
     word_vector_size: int | None = flag(None, "Narrow emb's table to this many principal axes.")
@@ -149,10 +157,11 @@ class SectorRecipe(Recipe[SectorArguments]):
         except ValueError as error:  # the config's answer to options that do not go together
             raise TrainingError(str(error)) from error
         if isinstance(sentences := model.sentence_encoder, TransformerSentences):
-            freeze_pooler(sentences.encoder)
             if self.args.freeze_encoder:
                 sentences.requires_grad_(False)
                 sentences.cached_pool = VectorCache(sentences, self.args.vector_cache_dir)
+            freeze_unused(sentences.encoder)
+        self.remember_training(model, train)
         return model, examples
 
     def _build(self, train: Split) -> tuple[SectorModel, Examples]:
@@ -167,14 +176,16 @@ class SectorRecipe(Recipe[SectorArguments]):
         corpora = [train.rows, *(with_targets(other.rows, other.labels, labels, are_headings) for other in others)]
         heading_words = []
         if args.outputs != "topics":
-            heading_words = choose_heading_words(list(chain(*corpora)), args.heading_vocab_size)
+            heading_words = choose_heading_words(list(chain(*corpora)), args.heading_vocab_size, self.whole_words)
         if not labels and not heading_words:
             wanted = {"both": "topic labels or headings", "topics": "topic labels", "headings": "headings"}
             raise TrainingError(f"{args.dataset} has no {wanted[args.outputs]} to train on.")
 
         corpora = [list(self._with_variants(rows)) for rows in corpora]
         rows, options = list(chain(*corpora)), {"labels_are_headings": are_headings, **args.given(_ADJUSTABLE_FLAGS)}
-        if args.model_name_or_path:
+        if self.resumed_model is not None:
+            model, examples = self.resumed_model, encode_articles(self.resumed_model, rows)
+        elif args.model_name_or_path:
             trained = load_trained(args.model_name_or_path, SectorModel)
             model, examples = relabel_sector_model(trained, rows, labels, heading_words, **options)
         else:
@@ -183,12 +194,15 @@ class SectorRecipe(Recipe[SectorArguments]):
             if args.boundary_output:
                 options.setdefault("segmentation_method", "joint" if labels else "learned")
             options |= args.given(_ARCHITECTURE_FLAGS)
-            model, examples = build_sector_model(rows, labels, heading_words, **options)
+            model, examples = build_sector_model(rows, labels, heading_words, whole_words=self.whole_words, **options)
         if args.draws_examples:
             encoded, alone = iter(examples), args.single_section_share or 0
             parts = [list(islice(encoded, len(own))) for own in corpora]
             self.mix = ArticleMix(model, parts, args.crop_sentences, alone / (1 + alone), args.rearranged_share or 0)
         return model, examples
+
+    def encode(self, model: SectorModel, split: Split) -> Examples:
+        return encode_articles(model, split.rows)
 
     def _with_variants(self, rows: Rows) -> Rows:
         args, generator = self.args, random.Random(self.args.seed)

@@ -6,8 +6,11 @@ from typing import Any
 
 import datasets
 import evaluate
+import numpy as np
 
 from metric_scripts.checks import CheckedInputs, is_whole
+
+_PADDING = -100
 
 
 class MicroF1(CheckedInputs, evaluate.Metric):
@@ -21,6 +24,13 @@ class MicroF1(CheckedInputs, evaluate.Metric):
                 for dtype in ("string", "int64")
             ],
         )
+
+    def add_batch(self, **inputs: Any) -> None:
+        """Also takes what `transformers.Trainer` gives: logits and label ids for padded documents."""
+        predictions, references = inputs.get("predictions"), inputs.get("references")
+        if getattr(predictions, "ndim", 0) > 1:
+            inputs |= _without_padding(predictions, references)
+        super().add_batch(**inputs)
 
     def check_example(self, predictions: Any, references: Any) -> None:  # type: ignore[override]
         pair = (predictions, references)
@@ -51,3 +61,17 @@ class MicroF1(CheckedInputs, evaluate.Metric):
             "macro_f1": sum(scores["f1"] for scores in per_label.values()) / len(per_label),
             "per_label": per_label,
         }
+
+
+def _without_padding(predictions: Any, references: Any) -> dict[str, Any]:
+    # SECTOR has several kinds of labels, and the topics come first.
+    if isinstance(references, tuple) and references and getattr(references[0], "ndim", 0) > 1:
+        references = references[0]
+    predicted, wanted = (
+        np.asarray(own.detach().cpu() if hasattr(own, "cpu") else own) for own in (predictions, references)
+    )
+    if predicted.ndim == wanted.ndim + 1:
+        predicted = predicted.argmax(-1)
+    if predicted.shape != wanted.shape:
+        raise ValueError(f"Mismatched input: predictions for {predicted.shape} and references for {wanted.shape}.")
+    return {"predictions": predicted[wanted != _PADDING], "references": wanted[wanted != _PADDING]}

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from train_scripts.running.team import Team
+
 from ..journal import Journal, group_hash
 from ..labelling import can_explain, label_records, layout_for, model_labels, span_key
 from ..pipelines import SECTIONS_TASK, pipeline
 from ..readers import STANDARD_INPUT, ReadOptions, Record, read_records
-from ..team import Team
 from ..writers import Labelled, write_records
 from ..writers.destination import check_destination, goes_to_file, is_ordinary_file, open_destination
 from .progress import Progress

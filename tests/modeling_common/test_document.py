@@ -19,7 +19,8 @@ def test_blocks_tile_any_text(text):
 
 
 def test_markdown():
-    text = "Boats\n=====\n\nThey float.\n\n## *Oars*\n\n- Two\n\n```\n# no heading\n```\n\n| a | b |\n|---|---|\n| 1 | 2 |\n"
+    text = "Boats\n=====\n\nThey float.\n\n## *Oars*\n\n- Two\n\n"
+    text += "```\n# no heading\n```\n\n| a | b |\n|---|---|\n| 1 | 2 |\n"
     assert [block.kind for block in Document(text).blocks] == [
         "heading",
         "paragraph",

@@ -100,7 +100,8 @@ def test_a_real_corpus_from_end_to_end(shared, flags, tmp_path, kind, corpus):
     options = ["--dataset", corpus, "--data_dir", shared / "data" / corpus, "--preset", "paper", "--splits", "paper"]
     results = train(kind, flags, tmp_path, *options, "--max_train_samples", 8, "--max_eval_samples", 4)
     assert results["documents"] == {"train": 8, "validation": 4, "test": 4}
-    assert ModelCard.load(tmp_path / "README.md").data.datasets == [corpus]
+    card = ModelCard.load(tmp_path / "README.md")
+    assert card.data.datasets is None and f"documents of {corpus}." in card.text and "cut at random" in card.text
     text = "Falls are common. We followed 90 residents.\nFalls halved."
     assert_covers(text, rubricate.pipeline(model=tmp_path)(text))
 

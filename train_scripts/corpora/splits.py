@@ -1,4 +1,4 @@
-"""A corpus split as plain rows, and the sharing of its documents among processes."""
+"""A corpus split as plain rows."""
 
 import logging
 from collections.abc import Callable
@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from accelerate import Accelerator
-from accelerate.utils import gather_object
 from datasets import Dataset
 
 from dataset_scripts import CorpusError, corpus_kind, label_names
@@ -52,15 +50,3 @@ def accepted_labels(row: dict[str, Any]) -> list[list[int]]:
 
 def in_this_process(function: Callable[[list[Any]], list[Any]], documents: list[Any]) -> list[Any]:
     return function(documents)
-
-
-def across_processes(accelerator: Accelerator) -> MapDocuments:
-    """Each document goes to exactly one process, and every process gets all the results."""
-
-    def map_documents(function: Callable[[list[Any]], list[Any]], documents: list[Any]) -> list[Any]:
-        own = range(accelerator.process_index, len(documents), accelerator.num_processes)
-        results = function([documents[index] for index in own])
-        gathered = dict(gather_object(list(zip(own, results, strict=True))))
-        return [gathered[index] for index in range(len(documents))]
-
-    return map_documents

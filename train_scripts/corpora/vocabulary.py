@@ -25,8 +25,8 @@ _GERMAN_STOP_WORDS = """
 STOP_WORDS = frozenset((_ENGLISH_STOP_WORDS + _GERMAN_STOP_WORDS).split())
 
 
-def count_words(texts: Iterable[str]) -> Counter[str]:
-    return Counter(word for text in texts for word in split_words(text))
+def count_words(texts: Iterable[str], whole_words: bool = True) -> Counter[str]:
+    return Counter(word for text in texts for word in split_words(text, whole_words))
 
 
 def most_frequent(counts: Counter[str], size: int | None, min_count: int = 1) -> list[str]:
@@ -43,5 +43,5 @@ def content_words(counts: Counter[str]) -> Counter[str]:
     )
 
 
-def topic_vocabulary(sentences: Iterable[str], size: int = 5000) -> list[str]:
-    return most_frequent(content_words(count_words(sentences)), size)
+def topic_vocabulary(sentences: Iterable[str], size: int = 5000, whole_words: bool = True) -> list[str]:
+    return most_frequent(content_words(count_words(sentences, whole_words)), size)

@@ -54,7 +54,8 @@ class RunArguments:
     push_to_hub: bool = flag(False, "Upload the finished model.")
     hub_model_id: str | None = flag(None, "Where to upload it. By default, the name of --output_dir.")
     hub_private_repo: bool = flag(False, "Make a new repository private.")
-    model_license: str | None = flag(None, "The licence id for the model card. By default it follows the corpus.")
+    model_license: str | None = flag(None, "The Hub's licence id for the card. By default it follows the corpus.")
+    model_license_name: str | None = flag(None, "The licence's name, with `--model_license other`.")
 
     def __post_init__(self) -> None:
         self.check_at_least(

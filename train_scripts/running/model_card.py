@@ -1,15 +1,19 @@
 """The README.md of a trained model."""
 
-from collections.abc import Sequence
+import hashlib
+import re
 from pathlib import Path
 from typing import Any
 
 from datasets import DatasetInfo
-from huggingface_hub import EvalResult, ModelCardData
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
+from dataset_scripts import BUILDERS
 from dataset_scripts.export import hub_license
+from ready_models import READY_MODELS
+from ready_models.manifests import read_manifest
 
-from ..corpora.auxiliary_corpora import AuxiliaryCorpus
+from ..corpora.seen_documents import leak_warning
 from .arguments import RunArguments
 
 # Stands in for a local path, which must not be published.
@@ -17,9 +21,11 @@ LOCAL_FILES = "local files"
 
 _SCORE_NAMES = {
     "micro_f1": "Micro-F1",
+    "strict_micro_f1": "Micro-F1, accepting one label a sentence",
     "macro_f1": "Macro-F1",
     "calibration_error": "Expected calibration error",
-    "perplexity": "Perplexity of the topic model",
+    "perplexity_sampled": "Perplexity of the topic model, in its authors' form",
+    "perplexity": "Perplexity, with the mean theta and the best labels",
     "pk": "Pk (one k for the corpus; lower is better)",
     "pk_without_line_breaks": "Pk, with line breaks turned into spaces",
     "window_diff": "WindowDiff (lower is better)",
@@ -27,98 +33,102 @@ _SCORE_NAMES = {
     "map": "Section topic MAP",
     "sentence_accuracy": "Sentence accuracy",
     "heading_accuracy": "Sections named by their own heading",
-    "heading_p_at_1": "Heading word P@1",
-    "heading_map": "Heading word MAP",
+    "heading_p_at_1_all_pairs": "Heading word P@1, in its authors' form",
+    "heading_map_all_pairs": "Heading word MAP, in its authors' form",
+    "heading_p_at_1": "Heading word P@1, for headings with a known word",
+    "heading_map": "Heading word MAP, for headings with a known word",
 }
-_CALIBRATED = "calibrated on that corpus's validation split, and will be too sure of itself elsewhere"
-_UNCALIBRATED = "the model's own probability, and is not calibrated"
-_HUB_TASK = "text-classification"
-
-_MODELS = {
-    "Intent": {
-        "summary": "An INTENT model (Pham and Le). It labels each sentence of a document with its rhetorical role.",
-        "example": "Falls are common in care homes. We followed 90 residents for a year. Falls halved.",
-        "limits": "It gives every sentence one of its labels, even in a text that has none of these roles.",
-    },
-    "Sector": {
-        "summary": "A SECTOR model (Arnold et al., 2019). It splits a long text into sections and names their topics.",
-        "example": "The first signs are fever and a cough.\nDoctors treat it with rest and fluids.",
-        "limits": "It uses paragraph breaks, so it does worse on text that has lost them.",
-    },
+_EXAMPLES = {
+    "Intent": "Falls are common in care homes. We followed 90 residents for a year. Falls halved.",
+    "Sector": "The first signs are fever and a cough.\nDoctors treat it with rest and fluids.",
 }
+_HUB_DATASETS = {"csabstruct": "allenai/csabstruct"}
+_TEMPLATE = Path(__file__).with_name("model_card.md")
 
 
-def model_card(
-    config: Any,
-    args: RunArguments,
-    corpus: DatasetInfo,
-    results: dict[str, Any],
-    auxiliary: Sequence[AuxiliaryCorpus] = (),
-) -> str:
-    about = _MODELS[config.class_prefix]
-    name = args.hub_model_id or Path(args.output_dir).resolve().name
-    dataset, base_model = results["settings"]["dataset"], results["base_model"]
-    auxiliary_names = results["settings"].get("auxiliary_datasets") or []
+def describe_corpus(name: str | None, info: DatasetInfo, documents: int) -> dict[str, Any]:
+    """What results.json keeps of a corpus, so that the card can be written again from that file alone."""
+    credit = " ".join(filter(None, [info.description, info.citation]))
+    return {"name": name, "documents": documents, "credit": credit, "terms": info.license}
+
+
+def model_card(config: Any, args: RunArguments, results: dict[str, Any], repo_id: str) -> str:
     split = "test" if "test" in results else "validation"
-    scores = {key: round(results[split][key], 4) for key in _SCORE_NAMES if key in results[split]}
+    scores, documents = results[split], results["documents"][split]
+    shown = {key: round(scores[key], 4) for key in _SCORE_NAMES if key in scores}
+    dataset = results["settings"]["dataset"]
     metadata = ModelCardData(
-        model_name=name.rpartition("/")[2],
         library_name="transformers",
-        pipeline_tag=_HUB_TASK,
         tags=["rubricate", config.task],
-        license=args.model_license or hub_license(corpus.license),
-        base_model=None if base_model == LOCAL_FILES else base_model,
-        datasets=[name for name in (dataset, *auxiliary_names) if name != LOCAL_FILES] or None,
+        **_metadata(config, args, results, repo_id, hub_license(results["corpora"][0]["terms"])),
         eval_results=[
             EvalResult(
-                task_type=_HUB_TASK,
-                task_name=config.task,
-                dataset_type=dataset.replace(" ", "-"),
+                task_type=config.task,
+                dataset_type=_HUB_DATASETS.get(dataset, dataset.replace(" ", "-")),
                 dataset_name=dataset,
                 dataset_split=split,
                 metric_type=key,
                 metric_name=_SCORE_NAMES[key],
                 metric_value=value,
             )
-            for key, value in scores.items()
+            for key, value in shown.items()
         ],
     )
-    documents = results["documents"]
-    paragraphs = [
-        f"---\n{metadata.to_yaml()}\n---",
-        f"# {metadata.model_name}",
-        about["summary"] + (f" Its labels: {', '.join(map(_literal, config.labels))}." if config.labels else ""),
-        "## Use",
-        "It needs only torch and transformers. The model is named by its Hub id or its folder.",
-        "```python\nfrom transformers import pipeline\n\n"
-        f"model = pipeline(model={name!r}, trust_remote_code=True)\n"
-        f"for span in model({about['example']!r}):\n"
-        '    print(span["label"], span["text"])\n```',
-        "## Training",
-        f"Trained with rubricate on {documents['train']:,} documents of {dataset} ({args.splits} splits), "
-        + (f"from {base_model}, " if base_model else "")
-        + f"with seed {args.seed}. Validation chose epoch {results['best_epoch']}. `results.json` has every setting.",
-        _credit(corpus),
-        *(
-            f"It also learnt from {len(other.train.rows):,} documents of {name}. {_credit(other.info)}".strip()
-            for name, other in zip(auxiliary_names, auxiliary, strict=True)
-        ),
-        f"## Scores\n\nOne run, on the {documents[split]:,} documents of the {split} split.",
-        "\n".join(["| Measure | Score |", "|---|---|", *(f"| {_SCORE_NAMES[k]} | {v} |" for k, v in scores.items())]),
-        "## Limits",
-        f"- {about['limits']}\n"
-        "- It was measured only on the corpus above. Expect less on other subjects, genres and languages.\n"
-        f"- `score` is {_CALIBRATED if getattr(args, 'calibrate', False) else _UNCALIBRATED}.\n"
-        "- The sentence splitter knows English and German.",
-    ]
-    return "\n\n".join(filter(None, paragraphs)) + "\n"
+    card = ModelCard.from_template(
+        metadata,
+        template_str=_TEMPLATE.read_text(encoding="utf-8"),
+        kind=config.class_prefix,
+        repo_id=repr(repo_id),
+        example=repr(_EXAMPLES[config.class_prefix]),
+        labels=list(map(_literal, config.labels)),
+        results=results,
+        split=split,
+        leak=scores["seen_documents"] and leak_warning(scores["seen_documents"], documents, split),
+        scores={_SCORE_NAMES[key]: value for key, value in shown.items()},
+        per_label={_literal(label).replace("|", "\\|"): own for label, own in scores.get("per_label", {}).items()},
+        settings={name: _literal(str(value)) for name, value in results["settings"].items() if value is not None},
+    )
+    return f"{card}\n"
 
 
-def _credit(corpus: DatasetInfo) -> str:
-    return " ".join(filter(None, [corpus.description, corpus.citation, corpus.license and f"Terms: {corpus.license}"]))
+def corrected_card(written: str, config: Any, args: RunArguments, results: dict[str, Any], repo_id: str) -> str:
+    """The card for today's flags. One that was edited, or is from an earlier release, keeps its text."""
+    if not written or (card_hash(written) == results.get("card_hash")):
+        return model_card(config, args, results, repo_id)
+    card = ModelCard(written)
+    own = {"license": card.data.get("license"), "license_name": card.data.get("license_name")}
+    for name, value in _metadata(config, args, results, repo_id, own).items():
+        card.data[name] = value
+    return re.sub(r"(?<=pipeline\(model=)'[^']*'", lambda _: repr(repo_id), str(card))
+
+
+def card_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _metadata(
+    config: Any, args: RunArguments, results: dict[str, Any], repo_id: str, terms: dict[str, Any]
+) -> dict[str, Any]:
+    if args.model_license or args.model_license_name:
+        terms = {"license": args.model_license or "other", "license_name": args.model_license_name}
+    is_other, settings = terms["license"] == "other", results["settings"]
+    names = [settings["dataset"], *(settings.get("auxiliary_datasets") or ())]
+    hub_ids = [_HUB_DATASETS.get(name) if name in BUILDERS else name for name in names if name != LOCAL_FILES]
+    base_model = results["base_model"]
+    if base_model in READY_MODELS:
+        base_model = read_manifest(base_model)["hub_model"]
+    return {
+        "model_name": repo_id.rpartition("/")[2],
+        # None of the Hub's own tags has a pipeline that can run these models.
+        "pipeline_tag": config.task,
+        "license": terms["license"],
+        "license_name": (terms.get("license_name") or "terms-of-the-data") if is_other else None,
+        "base_model": None if base_model == LOCAL_FILES else base_model,
+        "datasets": list(filter(None, hub_ids)) or None,
+    }
 
 
 def _literal(label: str) -> str:
-    """A user's label as a code span, so that it is never read as Markdown or HTML."""
+    """A user's text as a code span, so that it is never read as Markdown or HTML."""
     fence = "`" * (label.count("`") + 1)
     return f"{fence} {' '.join(label.split())} {fence}"

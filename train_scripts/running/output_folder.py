@@ -2,17 +2,18 @@
 
 import json
 import os
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from modeling_common.atomic_files import exclusive, replacing_files
+
 from ..errors import TrainingError
 
-CHECKPOINT_VERSION = 1
+CHECKPOINT_VERSION = 2
 _CHECKPOINT_FILE = "state.pt"
 
 
@@ -21,12 +22,24 @@ class OutputFolder:
         self.path = Path(path)
         self.checkpoint_dir = self.path / "checkpoint"
         self.results_file = self.path / "results.json"
-        self._staging = self.path / ".staging"
+        self.card_file = self.path / "README.md"
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keep other runs out."""
+        if self.path.is_file():
+            raise TrainingError(f"--output_dir {self.path} is a file.")
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(exclusive(self.path, inside=True))
+            except BlockingIOError:
+                raise
+            except OSError as error:
+                raise TrainingError(f"Cannot write to {self.path}: {error}") from error
+            yield
 
     def open(self, resume_from: str | None, overwrite: bool) -> dict[str, Any] | None:
         """Check that the run may write here, and return the checkpoint to go on from, if any."""
-        if self.path.is_file():
-            raise TrainingError(f"--output_dir {self.path} is a file.")
         checkpoint = self._find_checkpoint(resume_from)
         own_checkpoint = self.checkpoint_dir / _CHECKPOINT_FILE
         goes_on_here = checkpoint is not None and checkpoint.resolve() == own_checkpoint.resolve()
@@ -39,11 +52,6 @@ class OutputFolder:
             ours = ("config.json", "model.safetensors", "results.json", "README.md")
             if found := [name for name in ours if (self.path / name).exists()]:
                 raise TrainingError(f"{self.path} already holds {found[0]}. Pass --overwrite_output_dir to replace it.")
-        try:
-            with self._replacing(self.path):
-                pass
-        except OSError as error:
-            raise TrainingError(f"Cannot write to {self.path}: {error}") from error
         return None if checkpoint is None else _read_checkpoint(checkpoint)
 
     def finished_results(self) -> dict[str, Any] | None:
@@ -52,21 +60,23 @@ class OutputFolder:
         return None
 
     def save_checkpoint(self, state: dict[str, Any]) -> None:
-        with self._replacing(self.checkpoint_dir) as staging:
-            torch.save({"version": CHECKPOINT_VERSION, **state}, staging / _CHECKPOINT_FILE)
+        with replacing_files(self.path) as staging:
+            (folder := staging / self.checkpoint_dir.name).mkdir()
+            torch.save({"version": CHECKPOINT_VERSION, **state}, folder / _CHECKPOINT_FILE)
 
     def save_model(self, model: Any) -> None:
-        with self._replacing(self.path) as staging:
+        # Without the config, nothing takes a half-filled folder for a model.
+        with replacing_files(self.path, last="config.json") as staging:
             model.save_pretrained(staging)
             # They would describe the model that is being replaced.
             self.results_file.unlink(missing_ok=True)
-            (self.path / "README.md").unlink(missing_ok=True)
+            self.card_file.unlink(missing_ok=True)
 
     def finish(self, results: dict[str, Any], model_card: str) -> None:
         """Write the scores and the card, and drop the checkpoint, which is a pickle."""
-        with self._replacing(self.path) as staging:
+        with replacing_files(self.path, last=self.results_file.name) as staging:
             (staging / self.results_file.name).write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
-            (staging / "README.md").write_text(model_card, encoding="utf-8")
+            (staging / self.card_file.name).write_text(model_card, encoding="utf-8")
         (self.checkpoint_dir / _CHECKPOINT_FILE).unlink(missing_ok=True)
         if self.checkpoint_dir.exists() and not any(self.checkpoint_dir.iterdir()):
             self.checkpoint_dir.rmdir()
@@ -83,22 +93,6 @@ class OutputFolder:
         if place.resolve() in (self.path.resolve(), self.checkpoint_dir.resolve()):
             return None
         raise TrainingError(f"There is no checkpoint at {resume_from}.")
-
-    @contextmanager
-    def _replacing(self, target: Path) -> Iterator[Path]:
-        """An empty folder, whose files then move into `target`."""
-        shutil.rmtree(self._staging, ignore_errors=True)
-        self._staging.mkdir(parents=True)
-        try:
-            yield self._staging
-            target.mkdir(exist_ok=True)
-            # The config goes last: without it, nothing takes a half-filled folder for a model.
-            for file in sorted(self._staging.iterdir(), key=lambda file: file.name == "config.json"):
-                with file.open("rb+") as stream:
-                    os.fsync(stream.fileno())
-                file.replace(target / file.name)
-        finally:
-            shutil.rmtree(self._staging, ignore_errors=True)
 
 
 def _read_checkpoint(path: Path) -> dict[str, Any]:

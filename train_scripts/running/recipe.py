@@ -10,8 +10,10 @@ from torch import nn
 from dataset_scripts.schema import Kind
 
 from ..corpora.auxiliary_corpora import AuxiliaryCorpus
+from ..corpora.seen_documents import remember
 from ..corpora.splits import MapDocuments, Split
 from .arguments import RunArguments
+from .team import Team
 
 ArgumentsT = TypeVar("ArgumentsT", bound=RunArguments)
 Examples = list[dict[str, Any]]
@@ -22,6 +24,12 @@ ParameterGroup = tuple[Sequence[nn.Parameter], float]
 class Recipe(ABC, Generic[ArgumentsT]):
     args: ArgumentsT
     auxiliary_corpora: list[AuxiliaryCorpus] = field(default_factory=list, init=False)
+    # Those that nothing may be learnt from.
+    held_out: list[Split] = field(default_factory=list, init=False)
+    team: Team = field(default_factory=Team, init=False)
+    # Both are set only to go on from a checkpoint of version 1: its rule for words, and the model that it saved.
+    whole_words: bool = field(default=True, init=False)
+    resumed_model: Any = field(default=None, init=False)
 
     arguments_class: ClassVar[Callable[..., Any]]
     corpus_kind: ClassVar[Kind]
@@ -29,6 +37,14 @@ class Recipe(ABC, Generic[ArgumentsT]):
     @abstractmethod
     def prepare(self, train: Split, validation: Split) -> tuple[Any, Examples]:
         """The model at step 0, and the training documents encoded for `model.processor.collate`."""
+
+    @abstractmethod
+    def encode(self, model: Any, split: Split) -> Examples:
+        """A split's documents with their labels, as they are."""
+
+    def remember_training(self, model: Any, train: Split) -> None:
+        for split in (train, *(corpus.train for corpus in self.auxiliary_corpora)):
+            remember(model.processor, split.rows)
 
     def epoch_examples(self, examples: Examples, epoch: int) -> Examples:
         """What one epoch trains on. It must follow from the seed and the epoch, and always be as many."""

@@ -1,11 +1,11 @@
 """A training run from flags to a finished model folder."""
 
-import hashlib
-import json
+import importlib.metadata
 import logging
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -17,20 +17,25 @@ from accelerate.utils import set_seed
 
 from dataset_scripts import BUILDERS, CorpusError, corpus_kind, load_corpus
 from dataset_scripts.schema import SPLITS
-from modeling_common.portable_model import upload_model_folder
+from dataset_scripts.splits import fill_missing_splits
 from ready_models import READY_MODELS
 
 from ..corpora.auxiliary_corpora import load_auxiliary_corpora
-from ..corpora.splits import Split, across_processes
+from ..corpora.seen_documents import leak_warning
+from ..corpora.splits import Split
 from ..errors import TrainingError
+from .accelerator import start_accelerator
 from .arguments import RunArguments
 from .loop import TrainingLoop
-from .model_card import LOCAL_FILES, model_card
+from .model_card import LOCAL_FILES, card_hash, corrected_card, describe_corpus, model_card
 from .output_folder import OutputFolder
-from .processes import from_main_process, start_accelerator
+from .publishing import check_license, open_repository, push, repo_id_of
 from .recipe import Recipe
+from .resuming import check_same_run, fingerprint_of, prepare_resume
+from .team import Team
 
 logger = logging.getLogger(__name__)
+_PACKAGE = __name__.partition(".")[0]
 
 # These say where things are and what is shown. They leave the weights as they are, and are not recorded.
 _INCIDENTAL_FLAGS = (
@@ -49,13 +54,22 @@ _INCIDENTAL_FLAGS = (
     "hub_model_id",
     "hub_private_repo",
     "model_license",
+    "model_license_name",
+    "teacher_cache_dir",
 )
+_NAMING_FLAGS = {
+    *("dataset", "auxiliary_datasets", "unlabelled"),
+    *("encoder", "model_name_or_path", "teacher", "counting_tokenizer"),
+}
+_LIBRARIES = ("rubricate", "transformers", "torch", "datasets", "accelerate", "tokenizers")
+
+Results = dict[str, Any]
 
 
 def run_command(recipe_class: type[Recipe[Any]], argv: Sequence[str] | None, description: str | None) -> None:
     """Parse the flags and train. A user's mistake ends in a message, not a traceback."""
     handler = logging.StreamHandler()
-    package_logger = logging.getLogger(__package__)
+    package_logger = logging.getLogger(_PACKAGE)
     package_logger.addHandler(handler)
     package_logger.setLevel(logging.INFO)
     transformers.logging.disable_progress_bar()
@@ -75,89 +89,117 @@ def train(recipe: Recipe[Any]) -> dict[str, Any]:
     """Train, score, and write the model folder. Returns what `results.json` holds."""
     args: RunArguments = recipe.args
     accelerator = start_accelerator(args)
-    if not accelerator.is_main_process:
-        logging.getLogger(__package__).setLevel(logging.ERROR)
+    team = recipe.team = Team(accelerator.process_index, accelerator.num_processes)
+    if team.rank:
+        logging.getLogger(_PACKAGE).setLevel(logging.ERROR)
+    check_license(args)
     folder = OutputFolder(args.output_dir)
-    try:
-        results = from_main_process(accelerator, folder.finished_results) if args.resume_from_checkpoint else None
+    with ExitStack() as stack:
+        stack.callback(lambda: [tracker.finish() for tracker in accelerator.trackers])
+        team.from_first(lambda: stack.enter_context(folder.claimed()))
+        repo_id = team.from_first(lambda: open_repository(args)) if args.push_to_hub else repo_id_of(args)
+        results = team.from_first(folder.finished_results) if args.resume_from_checkpoint else None
         if results is None or args.overwrite_output_dir:
-            results = _train_and_score(recipe, accelerator, folder)
+            results = _train_and_score(recipe, accelerator, folder, repo_id)
         else:
-            _check_same_run(results["settings"], _settings(args))
+            check_same_run(results["settings"], _settings(args))
             logger.info("The run in %s is finished already.", folder.path)
-        if args.push_to_hub and accelerator.is_main_process:
-            _push(args)
-    finally:
-        for tracker in accelerator.trackers:
-            tracker.finish()
+            team.from_first(lambda: _correct_card(folder, args, results, repo_id))
+        if args.push_to_hub and not team.rank:
+            push(folder, repo_id)
     accelerator.state.destroy_process_group()
     return results
 
 
-def _train_and_score(recipe: Recipe[Any], accelerator: Accelerator, folder: OutputFolder) -> dict[str, Any]:
+def _train_and_score(recipe: Recipe[Any], accelerator: Accelerator, folder: OutputFolder, repo_id: str) -> Results:
     args: RunArguments = recipe.args
-    started = time.monotonic()
-    checkpoint = from_main_process(
-        accelerator, lambda: folder.open(args.resume_from_checkpoint, args.overwrite_output_dir)
-    )
-    splits, info = _load_splits(recipe)
+    started, settings, team = time.monotonic(), _settings(args), recipe.team
+    checkpoint = team.from_first(lambda: folder.open(args.resume_from_checkpoint, args.overwrite_output_dir))
+    splits, info, origin = _load_splits(recipe)
     auxiliary = recipe.auxiliary_corpora = load_auxiliary_corpora(args, recipe.corpus_kind, splits.values())
+    recipe.held_out = [splits["test"]]
     learnt_from = [splits["train"].rows, splits["validation"].rows, *(corpus.train.rows for corpus in auxiliary)]
-    fingerprint = {
-        **_settings(args),
-        "num_processes": accelerator.num_processes,
-        "corpus": hashlib.sha256(json.dumps(learnt_from).encode()).hexdigest(),
-    }
+    fingerprint, base_model = fingerprint_of(settings, team.size, learnt_from), _public_name(recipe.base_model())
     if checkpoint is not None:
-        _check_same_run(checkpoint["fingerprint"], fingerprint)
+        prepare_resume(recipe, checkpoint["fingerprint"], fingerprint, learnt_from, bool(checkpoint["best_weights"]))
+        fingerprint = checkpoint["fingerprint"]
 
     set_seed(args.seed)
     model, examples = recipe.prepare(splits["train"], splits["validation"])
-    map_documents = across_processes(accelerator)
-    accelerator.init_trackers("rubricate", {name: str(value) for name, value in _settings(args).items()})
+    model.config.mean_loss = False  # the loop weighs documents, and not predictions
+    accelerator.init_trackers("rubricate", {name: str(value) for name, value in settings.items()})
     loop = TrainingLoop(
         accelerator,
         recipe,
         model,
         examples,
-        lambda: recipe.validate(model, splits["validation"], map_documents),
+        lambda: recipe.validate(model, splits["validation"], team.map_documents),
         fingerprint,
     )
     progress = loop.run(checkpoint)
-    recipe.calibrate(model, splits["validation"], map_documents)
-    if accelerator.is_main_process:
+    recipe.calibrate(model, splits["validation"], team.map_documents)
+    if not team.rank:
         folder.save_model(model)
 
     scored = ("validation", "test") if args.do_predict else ("validation",)
-    results: dict[str, Any] = {name: recipe.score(model, splits[name], map_documents, brief=False) for name in scored}
-    results["validation"] |= recipe.score_auxiliary(model, splits["validation"], map_documents)
+    results: Results = {name: recipe.score(model, splits[name], team.map_documents, brief=False) for name in scored}
+    results["validation"] |= recipe.score_auxiliary(model, splits["validation"], team.map_documents)
+    for name in scored:
+        if results[name]["seen_documents"]:
+            logger.warning(leak_warning(results[name]["seen_documents"], len(splits[name].rows), name))
+    others = zip(settings["auxiliary_datasets"] or (), auxiliary, strict=True)
     results |= {
         "best_epoch": progress.best_epoch,
         "history": progress.history,
         "documents": {name: len(split.rows) for name, split in splits.items()},
-        "base_model": _public_name(recipe.base_model()),
-        "settings": _settings(args),
-        "num_processes": accelerator.num_processes,
+        "splits": origin,
+        "corpora": [
+            describe_corpus(settings["dataset"], info, len(splits["train"].rows)),
+            *(describe_corpus(name, other.info, len(other.train.rows)) for name, other in others),
+        ],
+        "base_model": base_model,
+        "settings": settings,
+        "versions": {name: importlib.metadata.version(name) for name in _LIBRARIES},
+        "num_processes": team.size,
         "mixed_precision": accelerator.mixed_precision,
         "seconds_since_last_start": round(time.monotonic() - started),
     }
-    if accelerator.is_main_process:
-        folder.finish(results, model_card(model.config, args, info, results, auxiliary))
+    card = model_card(model.config, args, results, repo_id)
+    results["card_hash"] = card_hash(card)
+    if not team.rank:
+        folder.finish(results, card)
         shown = {name: round(value, 4) for name, value in results[scored[-1]].items() if isinstance(value, float)}
         logger.info("Saved epoch %d to %s. On the %s split: %s", progress.best_epoch, folder.path, scored[-1], shown)
     return results
 
 
-def _load_splits(recipe: Recipe[Any]) -> tuple[dict[str, Split], datasets.DatasetInfo]:
+def _correct_card(folder: OutputFolder, args: RunArguments, results: Results, repo_id: str) -> None:
+    written = folder.card_file.read_text(encoding="utf-8") if folder.card_file.exists() else ""
+    if written or "corpora" in results:
+        card = corrected_card(written, transformers.AutoConfig.from_pretrained(folder.path), args, results, repo_id)
+        if not written or card_hash(written) == results.get("card_hash"):
+            results["card_hash"] = card_hash(card)
+        folder.finish(results, card)
+
+
+def _load_splits(recipe: Recipe[Any]) -> tuple[dict[str, Split], datasets.DatasetInfo, str]:
+    """Also says, for the card, where the splits come from."""
     args: RunArguments = recipe.args
-    corpus = load_corpus(args.dataset, args.data_dir, args.splits, seed=args.seed)
+    corpus = load_corpus(args.dataset, args.data_dir, args.splits, fill_splits=False)
     if "train" not in corpus:
         raise TrainingError(f"{args.dataset} has no training split; it has {', '.join(map(str, corpus))}.")
     if (kind := corpus_kind(corpus["train"])) != recipe.corpus_kind:
         trainer = "train_intent" if kind == "abstracts" else "train_sector"
         raise TrainingError(f"{args.dataset} holds {kind}, and this trainer needs {recipe.corpus_kind}. Use {trainer}.")
+    if args.splits == "paper" or args.dataset == "chemical":
+        origin = "The corpus was cut at random, 60/20/20."
+    elif made := [name for name in SPLITS if name not in corpus]:
+        origin = f"For {' and for '.join(made)}, a tenth of the documents was drawn at random, with seed {args.seed}."
+    else:
+        origin = "The splits are the corpus's own."
+    corpus = fill_missing_splits(corpus, args.seed)
     limits = dict(zip(SPLITS, (args.max_train_samples, args.max_eval_samples, args.max_eval_samples), strict=True))
-    return {name: Split.of(corpus[name], limit) for name, limit in limits.items()}, corpus["train"].info
+    return {name: Split.of(corpus[name], limit) for name, limit in limits.items()}, corpus["train"].info, origin
 
 
 def _public_name(name: str | None) -> str | None:
@@ -167,32 +209,7 @@ def _public_name(name: str | None) -> str | None:
 
 def _settings(args: RunArguments) -> dict[str, Any]:
     settings = {name: value for name, value in asdict(args).items() if name not in _INCIDENTAL_FLAGS}
-    for name in {"dataset", "encoder", "model_name_or_path"} & set(settings):
-        settings[name] = _public_name(settings[name])
-    if settings.get("auxiliary_datasets"):
-        settings["auxiliary_datasets"] = list(map(_public_name, settings["auxiliary_datasets"]))
+    for name in _NAMING_FLAGS.intersection(settings):
+        value = settings[name]
+        settings[name] = list(map(_public_name, value)) if isinstance(value, list) else _public_name(value)
     return settings
-
-
-def _check_same_run(saved: dict[str, Any], current: dict[str, Any]) -> None:
-    changes = [
-        "the corpus has changed" if name == "corpus" else f"{name} was {value!r} and is now {current[name]!r}"
-        for name, value in saved.items()
-        if current.get(name, value) != value
-    ]
-    if changes:
-        raise TrainingError(f"Cannot resume, because this is another run: {'; '.join(changes)}.")
-
-
-def _push(args: RunArguments) -> None:
-    folder = Path(args.output_dir)
-    repo_id = args.hub_model_id or folder.resolve().name
-    try:
-        upload_model_folder(folder, repo_id, private=args.hub_private_repo or None, commit_message="Add trained model")
-    except Exception as error:  # the Hub client's errors share no base class across its versions
-        raise TrainingError(
-            f"The model is complete in {folder}, but pushing it to {repo_id} failed: {error}\n"
-            "To push it without training again, repeat the command with --resume_from_checkpoint "
-            "and without --overwrite_output_dir."
-        ) from error
-    logger.info("Pushed to %s.", repo_id)

@@ -10,6 +10,7 @@ from modeling_sector import SectorModel, SectorPipeline
 
 from ..corpora.splits import MapDocuments, Split, accepted_labels
 from .sector import score_boundaries
+from .topics import label_probabilities
 
 _BINS = 10
 # A few validation sentences, all right or all wrong, would otherwise drive it to an extreme.
@@ -21,8 +22,7 @@ def fit_temperature(model: IntentModel, validation: Split, map_documents: MapDoc
     """The temperature under which the validation labels are likeliest."""
     labels = model.config.labels
     results = map_documents(IntentPipeline(model, device=model.device, top_k=None), validation.rows)
-    scores = [{entry["label"]: entry["score"] for entry in span["scores"]} for result in results for span in result]
-    logits = torch.tensor([[own[label] for label in labels] for own in scores]).clamp(min=1e-30).log()
+    logits = torch.cat([label_probabilities(result, labels) for result in results]).clamp(min=1e-30).log()
     is_accepted = torch.tensor(
         [[id_ in ids for id_ in range(len(labels))] for row in validation.rows for ids in accepted_labels(row)]
     )

@@ -13,6 +13,7 @@ from modeling_sector import SectorModel, SectorPipeline, SectorProcessor
 
 from ..articles import segments_alone
 from ..corpora.heading_classes import heading_key
+from ..corpora.seen_documents import count_seen
 from ..corpora.splits import MapDocuments, Split, in_this_process
 from .label_matching import match_labels
 
@@ -45,7 +46,7 @@ def score_sector(
     scores = score_sections(split, predicted, k=k, topic_names=names, processor=processor)
     if model.config.labels_are_headings:
         scores |= heading_accuracy(split, predicted)
-    return scores
+    return {**scores, "seen_documents": count_seen(model.processor, split.rows)}
 
 
 def score_boundaries(split: Split, starts: Sequence[list[int]], k: int | str = "corpus") -> dict[str, float]:
@@ -112,9 +113,18 @@ def score_sections(
             scores |= _ranking_scores(
                 prefix, labelled, lambda gold: [gold["label"]], lambda found: _topic_scores(found, topic_names, split)
             )
+            if prefix:
+                scores["per_label"] = _per_label(labelled, topic_names, split)
         if processor is not None:
             scores |= _heading_scores(f"{prefix}heading_", pairs, processor)
     return scores
+
+
+def _per_label(pairs: list[Pair], topic_names: Mapping[str, str], split: Split) -> dict[str, Any]:
+    """Each label's precision, recall and F1 over the sentences."""
+    labels = [(topic_names[found["label"]], split.labels[gold["label"]]) for gold, found, n in pairs for _ in range(n)]
+    predictions, references = zip(*labels, strict=True)
+    return load_metric("micro_f1").compute(predictions=predictions, references=references)["per_label"]
 
 
 def match_sections(references: list[Section], predictions: list[Section]) -> list[tuple[Section, Section]]:
@@ -147,7 +157,11 @@ def _heading_scores(prefix: str, pairs: list[Pair], processor: SectorProcessor) 
         scores[[word_ids[word] for word in section["headings"]]] = np.arange(len(section["headings"]), 0, -1)
         return scores
 
-    return _ranking_scores(prefix, pairs, lambda gold: processor.heading_ids(gold["heading"]), by_rank)
+    scores = _ranking_scores(prefix, pairs, lambda gold: processor.heading_ids(gold["heading"]), by_rank)
+    # The authors count a pair whose heading has no known word as 0.
+    known = sum(weight for gold, _, weight in pairs if processor.heading_ids(gold["heading"]))
+    share = known / sum(weight for *_, weight in pairs)
+    return scores | {f"{name}_all_pairs": value * share for name, value in scores.items()}
 
 
 def _ranking_scores(

@@ -2,12 +2,13 @@
 
 import hashlib
 import logging
-import tempfile
+import uuid
 from pathlib import Path
 
 import safetensors.torch
 import torch
 
+from modeling_common.atomic_files import replacing
 from modeling_common.portable_model import full_precision
 from modeling_sector.transformer_sentences import TransformerSentences
 from ready_models.hashing import hash_tensors
@@ -54,11 +55,9 @@ class VectorCache:
 
     def save(self) -> None:
         if self.folder and self._unsaved:
-            self.folder.mkdir(parents=True, exist_ok=True)
             vectors = torch.stack([self.vectors[key] for key in self._unsaved])
-            with tempfile.NamedTemporaryFile(dir=self.folder, suffix=".partial", delete=False) as file:
-                file.write(safetensors.torch.save({"keys": torch.tensor(self._unsaved), "vectors": vectors}))
-            Path(file.name).replace(Path(file.name).with_suffix(".safetensors"))
+            with replacing(self.folder / f"{uuid.uuid4().hex}.safetensors") as file:
+                safetensors.torch.save_file({"keys": torch.tensor(self._unsaved), "vectors": vectors}, file)
         self._unsaved = []
 
 

@@ -1,21 +1,16 @@
-"""Start Accelerate, and keep its processes in agreement."""
+"""Start Accelerate."""
 
 import logging
 import os
-from collections.abc import Callable
-from typing import TypeVar
 
 import torch
 from accelerate import Accelerator
 from accelerate.tracking import get_available_trackers
-from accelerate.utils import broadcast_object_list
 
 from ..errors import TrainingError
 from .arguments import RunArguments
 
 logger = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 
 def start_accelerator(args: RunArguments) -> Accelerator:
@@ -44,17 +39,3 @@ def _trackers(report_to: str) -> list[str]:
             f"--report_to {missing[0]} is unknown or not installed. Installed: {', '.join(installed) or 'none'}."
         )
     return names
-
-
-def from_main_process(accelerator: Accelerator, function: Callable[[], T]) -> T:
-    """Run `function` in the main process alone. All get its result, or its `TrainingError`."""
-    outcome: list[T | TrainingError | None] = [None]
-    if accelerator.is_main_process:
-        try:
-            outcome[0] = function()
-        except TrainingError as error:
-            outcome[0] = error
-    (result,) = broadcast_object_list(outcome)
-    if isinstance(result, TrainingError):
-        raise result
-    return result

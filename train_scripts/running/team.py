@@ -1,4 +1,4 @@
-"""The processes that `accelerate launch` starts share a job. All read the input, and the first alone writes."""
+"""The processes that `accelerate launch` starts share a job, in training as in labelling. The first alone writes."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -55,10 +55,26 @@ class Team:
         return values
 
     def from_first(self, compute: Callable[[], ResultT]) -> ResultT:
-        """What `compute` gives in the first process, for all."""
-        shared: list[Any] = [compute() if self.rank == 0 else None]
+        """What `compute` gives in the first process, for all. All get its error too, so that none waits for ever."""
+        if self.size == 1:
+            return compute()
+        import torch.distributed
+
+        shared: list[Any] = [None, None]
+        try:
+            shared[0] = compute() if self.rank == 0 else None
+        except Exception as error:
+            shared[1] = error
+        torch.distributed.broadcast_object_list(shared)
+        if shared[1] is not None:
+            raise shared[1]
+        return shared[0]
+
+    def map_documents(self, function: Callable[[list[Any]], list[Any]], documents: list[Any]) -> list[Any]:
+        """Each document goes to exactly one process, and every process gets all the results."""
+        parts = [function(documents[self.rank :: self.size])] * self.size
         if self.size > 1:
             import torch.distributed
 
-            torch.distributed.broadcast_object_list(shared)
-        return shared[0]
+            torch.distributed.all_gather_object(parts, parts[0])
+        return [parts[index % self.size][index // self.size] for index in range(len(documents))]
