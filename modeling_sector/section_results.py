@@ -14,7 +14,7 @@ from .chunking import Chunk, Chunker
 from .decoding import Sections
 from .section_words import Extent, keywords
 from .sentence_scores import SentenceScores
-from .titles import phrase_titles
+from .titles import section_titles
 
 _EXPLAINED_LABELS = 5
 _KEYWORDS = 12
@@ -35,7 +35,8 @@ class SectionResults:
             scores.means(scores.labels, firsts), labels, {"top_k": options.top_k} if with_ranks else {}
         )
         results = []
-        named = zip(self.chunks, rankings, self._headings(heading_words), self._titles(), strict=True)
+        titles = section_titles(outline, [self._extent(chunk.first, chunk.after) for chunk in self.chunks])
+        named = zip(self.chunks, rankings, self._headings(heading_words), titles, strict=True)
         for chunk, ranking, headings, title in named:
             start, end = spans[chunk.shown].start, spans[chunk.after - 1].end
             result = {"text": text[start:end], "start": start, "end": end, **ranking, "headings": headings}
@@ -53,14 +54,6 @@ class SectionResults:
 
     def _extent(self, first: int, after: int) -> Extent:
         return self.chunker.spans[first].start, self.chunker.spans[after - 1].end
-
-    def _titles(self) -> list[str]:
-        outline, extents = self.chunker.outline, [self._extent(chunk.first, chunk.after) for chunk in self.chunks]
-        written = [outline.opening_heading(start) for start, _ in extents]
-        phrases = (
-            [""] * len(written) if all(written) else phrase_titles(self.chunker.text, extents, outline.verbatim_blocks)
-        )
-        return [heading or phrase for heading, phrase in zip(written, phrases, strict=True)]
 
     def _contexts(self) -> Iterator[dict[str, Any]]:
         spans, edges = self.chunker.spans, [0, *self.sections.boundaries, len(self.chunker.spans)]

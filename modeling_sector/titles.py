@@ -11,6 +11,7 @@ import numpy as np
 from modeling_common.blocks import Block
 from modeling_common.sentence_spans import SentenceSpan, cut_span
 
+from .outline import Outline
 from .phrases import Phrases
 from .section_words import Extent, SectionWords, in_neighbourhoods
 from .title_weights import WEIGHTS
@@ -54,6 +55,13 @@ def phrase_scores(phrases: Phrases) -> np.ndarray:
     ]
     inputs = np.concatenate([phrases.features, np.stack(wording, 1)], axis=1)
     return np.maximum(inputs @ weights["hidden"] + weights["bias"], 0) @ weights["output"]
+
+
+def section_titles(outline: Outline, extents: Sequence[Extent]) -> list[str]:
+    """Each one's written heading where it opens with one, and otherwise a phrase from its text."""
+    written = [outline.opening_heading(start) or "" for start, _ in extents]
+    phrases = written if all(written) else phrase_titles(outline.document.text, extents, outline.verbatim_blocks)
+    return [heading or phrase for heading, phrase in zip(written, phrases, strict=True)]
 
 
 def phrase_titles(text: str, extents: Sequence[Extent], verbatim: Sequence[Block] = ()) -> list[str]:

@@ -19,7 +19,7 @@ _INTERRUPTED = 130
 
 
 class _Notices(logging.Handler):
-    """What the readers left out or guessed. A file's name may hold escape codes."""
+    """Such as what the readers left out or guessed. A file's name may hold escape codes."""
 
     def emit(self, record: logging.LogRecord) -> None:
         if not Team.of_this_process().rank:
@@ -29,7 +29,9 @@ class _Notices(logging.Handler):
 def main(argv: Sequence[str] | None = None) -> None:
     args = build_parser().parse_args(argv)
     notices = _Notices()
-    reading_logger.addHandler(notices)
+    loggers = (reading_logger, logging.getLogger(__package__))
+    for logger in loggers:
+        logger.addHandler(notices)
     try:
         if status := args.run(args):
             sys.exit(status)
@@ -43,7 +45,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     finally:
-        reading_logger.removeHandler(notices)
+        for logger in loggers:
+            logger.removeHandler(notices)
 
 
 def build_parser() -> argparse.ArgumentParser:

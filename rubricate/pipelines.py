@@ -52,7 +52,9 @@ def pipeline(task: str | None = None, model: Any = None, *, fast: bool = False, 
         model = DEFAULT_MODELS[task]
     kwargs.pop("trust_remote_code", None)
     options = {**kwargs.pop("model_kwargs", {}), **{key: kwargs.pop(key) for key in _LOADING_OPTIONS if key in kwargs}}
+    name = None
     if isinstance(model, str | os.PathLike):
+        name = Path(model).resolve().name if os.path.isdir(model) and model not in READY_MODELS else str(model)
         model = load_model(model, **options)
     elif not hasattr(model, "pipeline_class"):
         raise TypeError(f"model must be a folder, a Hub id, or a rubricate model; got {type(model).__name__}.")
@@ -66,6 +68,7 @@ def pipeline(task: str | None = None, model: Any = None, *, fast: bool = False, 
         result = model.pipeline_class(model, **kwargs)
     except (RuntimeError, AssertionError) as error:  # torch's answers to a device that it lacks
         raise ValueError(f"Cannot load the model on {kwargs.get('device')}: {error}") from error
+    result.model_name = name
     if fast:
         from .fast_mode import speed_up
 

@@ -96,6 +96,8 @@ def open_source(name: str, options: ReadOptions, quiet: bool = False) -> Iterato
             yield Source(shown, file, options, quiet)
     except OSError as error:
         raise InputError(f"Cannot read {shown}: {error.strerror or error}.") from error
+    except MemoryError:
+        raise InputError(f"Cannot read {shown}: there is not enough memory for it.") from None
 
 
 def _read_file(name: str, options: ReadOptions, quiet: bool = False) -> Iterator[Record]:

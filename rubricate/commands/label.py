@@ -1,22 +1,29 @@
 """`rubricate roles` and `rubricate sections`."""
 
 import argparse
+import logging
 import os
 import sys
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import ExitStack
+from itertools import chain, islice, tee
 from typing import Any
 
+from ready_models import READY_MODELS
 from train_scripts.running.team import Team
 
+from ..duplicates import mark_duplicates
 from ..journal import Journal, group_hash
 from ..labelling import can_explain, label_records, layout_for, model_labels, span_key
 from ..pipelines import SECTIONS_TASK, pipeline
 from ..readers import STANDARD_INPUT, ReadOptions, Record, read_records
-from ..writers import Labelled, write_records
-from ..writers.destination import check_destination, goes_to_file, is_ordinary_file, open_destination
+from ..writers import Labelled, Layout, write_records
+from ..writers.destination import claim_destination, goes_to_file, is_ordinary_file, open_destination
+from .label_checks import check_files, known_labels, output_format_of
 from .progress import Progress
-from .shared import format_of, hide_library_progress_bars
+from .shared import hide_library_progress_bars
+
+logger = logging.getLogger(__name__)
 
 _PIPELINE_FLAGS = (
     "min_chars",
@@ -31,113 +38,117 @@ _PIPELINE_FLAGS = (
     "return_context",
 )
 
-# A group's input hash, and its results.
-Done = tuple[str, list[Labelled]]
+_LARGE_MODEL_HINT = "For a long job, `--model abstracts-small` is dozens of times as fast, and nearly as accurate."
+
+Groups = Iterator[list[Record]]
 
 
 def label_files(args: argparse.Namespace) -> int:
     """Returns the exit status. All that can be checked without the model is checked first."""
     team, files = Team.of_this_process(), args.files or [STANDARD_INPUT]
-    output_format = _output_format(args)
-    _check_files(args, files, team)
-    reading = ReadOptions(
-        args.task == SECTIONS_TASK,
-        args.input_format,
-        args.text_column,
-        args.id_column,
-        args.max_record_chars,
-        args.encoding,
-    )
-    records = read_records(files, reading, leave_out=[args.output or "/dev/stdout"])
+    output_format = output_format_of(args)
+    check_files(args, files, team)
+    with ExitStack() as stack:
+        if not team.rank:
+            stack.enter_context(claim_destination(args.output))
+        records = _read(args, files)
+        hide_library_progress_bars()
+        labeller = pipeline(args.task, args.model, device=args.device or team.device(), fast=args.fast)
+        options = _pipeline_options(args, labeller, output_format)
+        layout = _layout(args, files, labeller)
+        journal = Journal(args.output, _settings(args, labeller, options)) if is_ordinary_file(args.output) else None
 
-    hide_library_progress_bars()
-    labeller = pipeline(args.task, args.model, device=args.device or team.device(), fast=args.fast)
-    options = _pipeline_options(args, labeller, output_format)
-    layout = layout_for(
-        labeller,
-        only=_known_labels(args.only, model_labels(labeller)),
-        wide=args.wide,
-        colour=not args.output and sys.stdout.isatty() and not os.environ.get("NO_COLOR"),
-        byte_order_mark=goes_to_file(args.output),
-    )
-    journal = Journal(args.output, _settings(args, labeller, options)) if is_ordinary_file(args.output) else None
-    with team.joined(), Progress(span_key(labeller), quiet=args.quiet or team.rank > 0) as progress:
+        stack.enter_context(team.joined())
+        hint = _LARGE_MODEL_HINT if args.model == "abstracts" else None
+        progress = stack.enter_context(Progress(span_key(labeller), args.quiet or team.rank > 0, hint))
+        groups = _in_groups(records, options)
+        if journal and args.resume and team.from_first(journal.is_first_version):
+            groups = _after_upgrade(journal, groups, args, options, team)
         finished = team.from_first(lambda: _open_journal(journal, args.resume))
-        groups = _label_groups(labeller, records, options, team, finished, progress)
-        results: Iterator[Labelled] = (result for _, own in groups for result in own)
-        if journal or team.rank > 0:
-            for done in groups:  # only the first process gets any
-                journal.append(*done)  # type: ignore[union-attr]
-        if team.rank > 0:
-            return 0
+        _skip(groups, finished, progress)
+        results = _label_groups(labeller, groups, options, team, journal, progress)
+        if team.rank:
+            return sum(1 for _ in results)  # only the first process gets any
+        results = chain(journal.results(len(finished)) if journal else (), results)
         with open_destination(args.output) as output:
-            write_records(output, progress.tally(journal.results() if journal else results), output_format, layout)
+            results = mark_duplicates(results, layout.key) if layout.duplicates else results
+            write_records(output, progress.tally(results), output_format, layout)
+            progress.check_counts()
         if journal:
             journal.remove()
     print(progress.summary(), file=sys.stderr)
     return 1 if progress.broken else 0
 
 
-def _label_groups(
-    labeller: Any,
-    records: Iterator[Record],
-    options: dict[str, Any],
-    team: Team,
-    finished: list[str],
-    progress: Progress,
-) -> Iterator[Done]:
+def _read(args: argparse.Namespace, files: list[str]) -> Iterator[Record]:
+    flags = (args.input_format, args.text_column, args.id_column, args.max_record_chars, args.encoding)
+    options = ReadOptions(args.task == SECTIONS_TASK, *flags)
+    return read_records(files, options, leave_out=[args.output or "/dev/stdout"])
+
+
+def _in_groups(records: Iterator[Record], options: dict[str, Any]) -> Groups:
     """The groups follow from the input alone, so results are the same after a kill and with any number of processes."""
     from modeling_common.batching import in_groups
 
-    groups = in_groups(records, lambda record: record.size, options.get("batch_size", 0))
+    return in_groups(records, lambda record: record.size, options.get("batch_size", 0))
+
+
+def _layout(args: argparse.Namespace, files: list[str], labeller: Any) -> Layout:
+    has_several = len(files) > 1 or os.path.isdir(files[0])
+    return layout_for(
+        labeller,
+        only=known_labels(args.only, model_labels(labeller)),
+        wide=args.wide,
+        colour=not args.output and sys.stdout.isatty() and not os.environ.get("NO_COLOR"),
+        byte_order_mark=goes_to_file(args.output),
+        context=bool(getattr(args, "return_context", False)),
+        duplicates=has_several and (args.wide or args.task != SECTIONS_TASK),
+        inputs=["standard input" if file == STANDARD_INPUT else file for file in files],
+    )
+
+
+def _after_upgrade(
+    journal: Journal, groups: Groups, args: argparse.Namespace, options: dict[str, Any], team: Team
+) -> Groups:
+    """The upgrade reads the input, which is then read again. A pipe cannot be, so its groups are kept."""
+    files = args.files or [STANDARD_INPUT]
+    if all(os.path.isfile(file) or os.path.isdir(file) for file in files):
+        ahead = _in_groups(_read(args, files), options)
+    else:
+        ahead, groups = tee(groups)
+    team.from_first(lambda: journal.upgrade(ahead, args.model in READY_MODELS))
+    return groups
+
+
+def _skip(groups: Groups, finished: list[str], progress: Progress) -> None:
     for expected in finished:
         if group_hash(group := next(groups, [])) != expected:
             raise ValueError("Cannot resume, because the input has changed. Without --resume it starts again.")
         progress.skip(len(group))
+
+
+def _label_groups(
+    labeller: Any, groups: Groups, options: dict[str, Any], team: Team, journal: Journal | None, progress: Progress
+) -> Iterator[Labelled]:
     while turn := list(islice(groups, team.size)):
         own = turn[team.rank] if team.rank < len(turn) else []
         gathered = team.gather((group_hash(own), label_records(labeller, own, **options)))
-        for group, done in zip(turn, gathered, strict=False):
-            if done[0] != group_hash(group):
+        for group, (input_hash, results) in zip(turn, gathered, strict=False):
+            if group is not own and input_hash != group_hash(group):
                 raise ValueError("The processes read different input. Each machine needs the same files.")
+            if journal:
+                journal.append(input_hash, results)
             progress.advance(len(group))
-            yield done
+            yield from results
 
 
 def _open_journal(journal: Journal | None, resume: bool) -> list[str]:
     if journal and resume:
         return journal.resume()
     if journal and journal.path.exists():
-        print("Starting again. --resume would have gone on with the stopped run.", file=sys.stderr)
+        logger.warning("Starting again. --resume would have gone on with the stopped run.")
         journal.remove()
     return []
-
-
-def _output_format(args: argparse.Namespace) -> str:
-    additions = {"--explain": args.explain, "--embeddings": getattr(args, "return_embeddings", False)}
-    default = "csv" if args.wide else "jsonl" if any(additions.values()) else "text"
-    output_format = args.format or format_of(args.output) or default
-    if args.wide and output_format in ("text", "html"):
-        raise ValueError("--wide needs --format csv, markdown, jsonl or json.")
-    has_room = output_format in ("jsonl", "json") and not args.wide
-    for flag, is_given in additions.items():
-        if is_given and not has_room and (flag, output_format) != ("--explain", "html"):
-            raise ValueError(f"{flag} needs --format jsonl or json, without --wide.")
-    return output_format
-
-
-def _check_files(args: argparse.Namespace, files: list[str], team: Team) -> None:
-    if not args.files and (sys.stdin is None or sys.stdin.isatty()):
-        raise ValueError("Name a file or a folder, or pipe text in.")
-    if STANDARD_INPUT in files and team.size > 1:
-        raise ValueError("Several processes cannot share standard input. Name the files.")
-    if args.resume and not is_ordinary_file(args.output):
-        raise ValueError("--resume needs --output, with the file that the stopped run was to write.")
-    if team.rank == 0:
-        check_destination(args.output)
-    existing = filter(os.path.isfile, files) if args.output and os.path.isfile(args.output) else ()
-    if any(os.path.samefile(file, args.output) for file in existing):
-        raise ValueError(f"--output would overwrite the input {args.output}.")
 
 
 def _pipeline_options(args: argparse.Namespace, labeller: Any, output_format: str) -> dict[str, Any]:
@@ -154,15 +165,8 @@ def _pipeline_options(args: argparse.Namespace, labeller: Any, output_format: st
     return options
 
 
-def _known_labels(wanted: list[str], labels: list[str]) -> list[str]:
-    spellings = {label.casefold(): label for label in labels}
-    names = [name.strip() for text in wanted for name in ([text] if text.casefold() in spellings else text.split(","))]
-    if unknown := [name for name in names if name.casefold() not in spellings]:
-        raise ValueError(f"--only: the model has no label {unknown[0]!r}. It has: {', '.join(labels)}.")
-    return [name if name in labels else spellings[name.casefold()] for name in names]
-
-
 def _settings(args: argparse.Namespace, labeller: Any, options: dict[str, Any]) -> dict[str, Any]:
     """All but the input that the results depend on. The weights' sum tells a model that was trained again."""
-    weights = sum(float(weight.detach().flatten()[:8].double().sum()) for weight in labeller.model.parameters())
+    # Summed by Python, since Apple's GPU has no float64.
+    weights = sum(sum(weight.detach().flatten()[:8].tolist()) for weight in labeller.model.parameters())
     return {"model": [model_labels(labeller), round(weights, 6)], "fast": args.fast, **options}

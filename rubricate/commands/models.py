@@ -2,13 +2,14 @@
 
 import argparse
 import json
+import os
 from typing import Any
 
 from ready_models import READY_MODELS, ready_model
 
 from ..pipelines import DEFAULT_MODELS, ROLES_TASK, load_model
 from ..report.word_clouds import word_clouds
-from ..writers.destination import check_destination, open_destination
+from ..writers.destination import check_destination, claim_destination, open_destination
 from ..writers.terminal import printable
 from .shared import MODEL_HELP, format_of, hide_library_progress_bars, whole_number
 
@@ -43,9 +44,9 @@ def _show_topics(args: argparse.Namespace) -> None:
             f"Only INTENT has a topic model, and {args.model} is a SECTOR model. Its labels are: {labels}."
         )
     words = model.top_words(args.words or _DEFAULT_WORDS[output_format], probabilities=True)
-    with open_destination(args.output) as output:
+    with claim_destination(args.output), open_destination(args.output) as output:
         if output_format == "html":
-            output.write(word_clouds(words))
+            output.write(word_clouds(words, os.path.basename(os.path.abspath(args.model))))
         else:
             output.write(json.dumps(words, indent=2) + "\n" if output_format == "json" else _as_text(words))
 

@@ -13,12 +13,13 @@ _SUFFIX_FORMATS = {
     ".ndjson": "jsonl",
     ".json": "json",
     ".csv": "csv",
+    ".xlsx": "xlsx",
     ".md": "markdown",
     ".html": "html",
     ".htm": "html",
 }
 # Text under such a name would only mislead.
-_UNWRITTEN_SUFFIXES = (".xlsx", ".xls", ".tsv", ".gz", ".pdf", ".docx", ".ris", ".xml", ".parquet")
+_UNWRITTEN_SUFFIXES = (".xls", ".tsv", ".gz", ".pdf", ".docx", ".ris", ".xml", ".parquet")
 
 
 def whole_number(minimum: int) -> Callable[[str], int]:

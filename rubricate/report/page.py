@@ -1,47 +1,54 @@
-"""The frame of a page, and the only ways in which the user's text gets into one."""
+"""The pages' templates. They escape whatever goes into them."""
 
 import base64
 import hashlib
-import html
-import json
+import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-_ASSETS = Path(__file__).parent
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
+
+from ..writers.layout import DOUBT_BELOW, section_place
+
+_TEMPLATES = Path(__file__).parent / "templates"
 # Okabe and Ito's colours, which differ under every kind of colour blindness. A label is always written too.
 _PALETTE = ("#56b4e9", "#cc79a7", "#f0e442", "#009e73", "#e69f00", "#999999", "#0072b2", "#d55e00")
+_NOT_IN_HTML = re.compile("[\0\ud800-\udfff]")
 
 
-def escape(text: Any) -> str:
-    return html.escape(str(text).replace("\0", "\ufffd"))
+@cache
+def template(name: str) -> Template:
+    return _environment().get_template(name)
 
 
-def data_block(value: Any) -> str:
-    """JSON for the page's script. Without a `<`, nothing in it can close the element."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    return f'<script type="application/json">{text}</script>'
-
-
-def colour_style(index: int) -> str:
-    return f'style="--colour:{_PALETTE[index % len(_PALETTE)]}"'
-
-
-def page_start(title: str, with_script: bool = True) -> str:
-    """Its policy lets only our own script run, and loads nothing."""
-    script = _asset("report.js") if with_script else ""
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
-    return (
-        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{escape(title)}</title>\n<style>\n{_asset('report.css')}</style>\n<script>{script}</script>\n"
-        f"</head>\n<body>\n<h1>{escape(title)}</h1>\n"
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        finalize=_character_for_character,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
+    script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
+    environment.filters |= {
+        "colour": lambda index: _PALETTE[index % len(_PALETTE)],
+        "percent": lambda share: f"{share:.0%}",
+        "place": section_place,
+    }
+    environment.globals |= {
+        "script": Markup(script),
+        "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "doubt_below": DOUBT_BELOW,
+    }
+    return environment
 
 
-PAGE_END = "</body>\n</html>\n"
-
-
-def _asset(name: str) -> str:
-    return (_ASSETS / name).read_text(encoding="utf-8")
+def _character_for_character(value: Any) -> Any:
+    """A browser would drop a NUL and the CR of a CRLF, after which the words' offsets would be wrong."""
+    if type(value) is not str:
+        return value
+    return Markup(str(escape(_NOT_IN_HTML.sub("\ufffd", value))).replace("\r", "&#13;"))

@@ -1,49 +1,40 @@
-"""The report on labelled records. The text is plain HTML; a script draws each figure when it is opened."""
+"""The report on labelled records."""
 
+import tempfile
 from collections import Counter
 from collections.abc import Iterable
 from typing import TextIO
 
-from ..writers.layout import DOUBT_BELOW, Labelled, Layout
-from .page import PAGE_END, colour_style, data_block, escape, page_start
-from .roles import roles_body
-from .sections import sections_body
+from markupsafe import Markup
+
+from ..writers.layout import Labelled, Layout
+from .page import template
+from .roles import roles_view
+from .sections import sections_view
 
 
 def write_html(output: TextIO, records: Iterable[Labelled], layout: Layout) -> None:
+    """The list and the counts stand at the top, so the records wait in a file until all are known."""
     is_roles = layout.key == "sentences"
-    output.write(page_start("Sentence roles" if is_roles else "Sections") + '<p id="summary"></p>\n')
-    if is_roles:
-        output.write(_role_filter(layout))
-    output.write("<main>\n")
-    counts: Counter[str] = Counter()
-    for number, record in enumerate(records, start=1):
-        name = (
-            f"{escape(record['title'])} <small>{escape(record['id'])}</small>"
-            if record["title"]
-            else escape(record["id"])
+    article, view = (template("roles.html"), roles_view) if is_roles else (template("sections.html"), sections_view)
+    names, counts, sources = [], Counter[str](), dict[str, None]()
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="backslashreplace", newline="") as articles:
+        for number, record in enumerate(records, start=1):
+            state = "broken" if "error" in record else "labelled" if record[layout.key] else "without text"
+            shown = view(record, layout) if state == "labelled" else {}
+            articles.write(article.render(record=record, anchor=f"r{number}", state=state, **shown))
+            names.append(record["title"] or record["id"])
+            counts[state] += 1
+            sources[record.get("fields", {}).get("source", "")] = None
+        articles.seek(0)
+        page = template("records.html").stream(
+            title="Sentence roles" if is_roles else "Sections",
+            model=layout.model,
+            inputs=list(layout.inputs or filter(None, sources)),
+            counts=counts,
+            names=names,
+            roles=[(index, label) for index, label in enumerate(layout.labels) if is_roles and layout.shows(label)],
+            topics=layout.topic_words,
+            articles=map(Markup, iter(lambda: articles.read(1 << 16), "")),
         )
-        if "error" in record:
-            state, body = "broken", f'<p class="error"><b>Error:</b> {escape(record["error"])}</p>'
-        elif not record[layout.key]:
-            state, body = "without text", '<p class="note">No text.</p>'
-        else:
-            state, body = "labelled", (roles_body if is_roles else sections_body)(record, f"r{number}", layout)
-        counts[state] += 1
-        output.write(f'<article id="r{number}"><h2>{name}</h2>\n{body}</article>\n')
-    summary = ", ".join(f"{count:,} {state}" for state, count in counts.items()) or "none"
-    shared = data_block({"topics": layout.topic_words})
-    output.write(f"</main>\n<footer><p>Records: {summary}.</p>{shared}</footer>\n{PAGE_END}")
-
-
-def _role_filter(layout: Layout) -> str:
-    boxes = "".join(
-        f'<label {colour_style(index)}><input type="checkbox" value="{index}" autocomplete="off" checked> '
-        f"{escape(label)}</label>"
-        for index, label in enumerate(layout.labels)
-        if layout.shows(label)
-    )
-    return (
-        f'<form id="filter" aria-label="Roles to show">{boxes}</form>\n<p class="note">A <span class="doubt">dashed '
-        f"line</span> marks a sentence whose role has a probability below {DOUBT_BELOW:.0%}.</p>\n"
-    )
+        output.writelines(page)

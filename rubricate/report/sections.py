@@ -1,60 +1,64 @@
-"""One document in the report."""
+"""One document in the report: its outline and its sections."""
 
-import math
-from collections import Counter
-from itertools import accumulate
+import re
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from ..writers.layout import Labelled, Layout
-from .page import colour_style, data_block, escape
+from .boundary_figure import boundary_figure
 
-_MAPPED_LABELS = 10
-# In a longer document, a column of the figure stands for several sentences.
-_MOST_COLUMNS = 300
-# More than a line holds, so that the style sheet ends it in an ellipsis.
-_PREVIEW_CHARS = 160
+_CELL_BORDER = re.compile(r"(?<!\\)\||\t")
+_RULE = re.compile(r"[\s|:+=-]*[-=]{3}[\s|:+=-]*")
+_FENCE = re.compile(r"\A(?:`{3,}|~{3,}).*\n|\n\s*(?:`{3,}|~{3,})\Z")
 
 
-def sections_body(record: Labelled, anchor: str, layout: Layout) -> str:
-    sections = record["sections"]
-    colours = {label: index for index, label in enumerate(dict.fromkeys(section["label"] for section in sections))}
-    outline, texts = [], []
-    for number, section in enumerate(sections, start=1):
-        if layout.shows(section["label"]):
-            label, preview = escape(section["label"]), escape(" ".join(section["text"][:_PREVIEW_CHARS].split()))
-            outline.append(f'<li value="{number}"><span><a href="#{anchor}-{number}">{label}</a> {preview}</span></li>')
-            about = " · ".join(filter(None, [f"{section['score']:.0%}", ", ".join(section["headings"])]))
-            texts.append(
-                f'<section id="{anchor}-{number}" {colour_style(colours[section["label"]])}>'
-                f"<h3>{number}. {label} <small>{escape(about)}</small></h3><p>{escape(section['text'])}</p></section>\n"
-            )
-    figure = ""
-    if "sentences" in sections[0]:
-        data = data_block(_figure_data(sections))
-        figure = f'<details data-figure="sections"><summary>Topics and boundaries</summary>{data}</details>\n'
-    return f'<ol class="outline">{"".join(outline)}</ol>\n{figure}{"".join(texts)}'
+def sections_view(record: Labelled, layout: Layout) -> dict[str, Any]:
+    colours = {label: index for index, label in enumerate(dict.fromkeys(own["label"] for own in record["sections"]))}
+    sections = [
+        {**own, "number": number, "colour": colours[own["label"]], "is_shown": layout.shows(own["label"])}
+        for number, own in enumerate(record["sections"], start=1)
+    ]
+    shown = [{**own, "parts": list(_parts(own))} for own in sections if own["is_shown"]]
+    figure = boundary_figure(sections) if "sentences" in sections[0] else None
+    return {"sections": shown, "outline": _outline(shown), "figure": figure}
 
 
-def _figure_data(sections: list[dict[str, Any]]) -> dict[str, Any]:
-    """The heat map and the curve in percent, a column at a time; the boundaries in sentences."""
-    sentences = [sentence for section in sections for sentence in section["sentences"]]
-    step = math.ceil(len(sentences) / _MOST_COLUMNS)
-    groups = [sentences[start : start + step] for start in range(0, len(sentences), step)]
-    columns, totals = [], Counter[str]()
-    for group in groups:
-        columns.append(Counter[str]())
-        for entry in (entry for sentence in group for entry in sentence["scores"]):
-            columns[-1].update({entry["label"]: entry["score"] / len(group)})
-        totals.update(columns[-1])
-    # The sections' own labels come first, in the order of the text.
-    labels = list(dict.fromkeys([*(section["label"] for section in sections), *dict(totals.most_common())]))
-    curve = [max(sentence["boundary_score"] for sentence in group) for group in groups]
-    highest = max(curve)
-    return {
-        "sentences": len(sentences),
-        "step": step,
-        "heat": [[label, [round(100 * column[label]) for column in columns]] for label in labels[:_MAPPED_LABELS]],
-        "curve": [round(100 * score / (highest or 1)) for score in curve],
-        "highest": float(f"{highest:.2g}"),
-        "boundaries": list(accumulate(len(section["sentences"]) for section in sections[:-1])),
-    }
+def _outline(sections: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Nested entries, each with a `name`, `children`, and its `section` unless it is only a heading above others."""
+    top: dict[str, Any] = {"children": []}
+    above: list[dict[str, Any]] = []
+    for section in sections:
+        path = section["path"]
+        is_headed = path[-1:] == [section["title"]]
+        for depth, heading in enumerate(path):
+            is_own = is_headed and depth == len(path) - 1
+            if is_own or depth == len(above) or above[depth]["name"] != heading:
+                entry = {"name": heading, "section": section if is_own else None, "children": []}
+                (above[depth - 1] if depth else top)["children"].append(entry)
+                above[depth:] = [entry]
+        del above[len(path) :]
+        if not is_headed:
+            entry = {"name": section["title"] or section["label"], "section": section, "children": []}
+            (above[-1] if above else top)["children"].append(entry)
+    return top["children"]
+
+
+def _parts(section: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Runs of prose, headings, code and tables. A table is its rows of cells."""
+    position, text = 0, section["text"]
+    sentences = section.get("sentences") or [{"end": section["end"]}]
+    for kind, run in groupby(sentences, key=lambda sentence: sentence.get("kind", "prose")):
+        end = list(run)[-1]["end"] - section["start"]
+        part, position = text[position:end].lstrip("\r\n"), end
+        if kind == "table" and _CELL_BORDER.search(part):
+            lines = (line.strip(" ") for line in part.splitlines() if line.strip() and not _RULE.fullmatch(line))
+            yield kind, [[cell.strip() for cell in _CELL_BORDER.split(_without_edges(line))] for line in lines]
+        elif kind in ("code", "table"):
+            yield "code", _FENCE.sub("", part)
+        else:
+            yield kind, part.strip()
+
+
+def _without_edges(row: str) -> str:
+    return row[1:-1] if len(row) > 1 and row[0] == row[-1] == "|" else row

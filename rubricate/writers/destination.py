@@ -2,21 +2,35 @@
 
 import io
 import os
-import shutil
+import re
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
+from modeling_common.atomic_files import exclusive, replacing
+
+PathLike = str | os.PathLike[str]
+
 # Lone surrogates, which JSON input can hold, come out as JSON's own escapes.
 _ERRORS = "backslashreplace"
+_OPEN_STREAM = re.compile(r"/dev/(?:stdout|stderr|fd/\d+)|/proc/\w+/fd/\d+")
+_ANY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
-def is_ordinary_file(path: str | os.PathLike[str] | None) -> bool:
+def is_ordinary_file(path: PathLike | None) -> bool:
     """As opposed to standard output, a pipe or a device. It need not exist yet."""
-    return path not in (None, "-") and (os.path.isfile(path) or not os.path.exists(path))
+    if path is None or path == "-" or _is_open_stream(Path(path)):
+        return False
+    return os.path.isfile(path) or not os.path.exists(path)
+
+
+def _is_open_stream(path: Path) -> bool:
+    """`/dev/stdout` leads to the file that the shell opened, perhaps to append to it."""
+    names = [path, *([path.parent / path.readlink()] if path.is_symlink() else [])]
+    return any(_OPEN_STREAM.fullmatch(os.path.abspath(name)) for name in names)
 
 
 def goes_to_file(path: str | None) -> bool:
@@ -27,21 +41,32 @@ def goes_to_file(path: str | None) -> bool:
         return False
 
 
-def check_destination(path: str | os.PathLike[str] | None) -> None:
+def check_destination(path: PathLike | None) -> None:
     """Fail now, and not after hours of work."""
     if path in (None, "-"):
         return
     target = Path(os.path.realpath(path))
     if target.is_dir():
         raise IsADirectoryError(f"Cannot write to {path}: it is a folder.")
+    if not is_ordinary_file(path):
+        return
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write to {path}: there is no folder {target.parent}.")
-    if is_ordinary_file(path) and not os.access(target.parent, os.W_OK):
+    if not os.access(target.parent, os.W_OK):
         raise PermissionError(f"Cannot write to {path}: its folder is not writable.")
+    # A rename would replace it all the same.
+    if target.exists() and not (target.stat().st_mode & _ANY_WRITE and os.access(target, os.W_OK)):
+        raise PermissionError(f"Cannot write to {path}: it is read-only.")
+
+
+def claim_destination(path: PathLike | None) -> AbstractContextManager[None]:
+    """Keep other runs from the same file."""
+    check_destination(path)
+    return exclusive(Path(os.path.realpath(path))) if path and is_ordinary_file(path) else nullcontext()
 
 
 @contextmanager
-def open_destination(path: str | os.PathLike[str] | None) -> Iterator[TextIO]:
+def open_destination(path: PathLike | None) -> Iterator[TextIO]:
     """UTF-8 text, whatever the locale. `None` and `-` are standard output."""
     check_destination(path)
     if path is None or path == "-":
@@ -50,18 +75,11 @@ def open_destination(path: str | os.PathLike[str] | None) -> Iterator[TextIO]:
         yield sys.stdout
         sys.stdout.flush()
     elif not is_ordinary_file(path):
-        with open(path, "w", encoding="utf-8", errors=_ERRORS, newline="") as output:
+        with open(path, "a", encoding="utf-8", errors=_ERRORS, newline="") as output:
             yield output
     else:
-        target = Path(os.path.realpath(path))
-        partial = target.with_name(f".{target.name}.partial")
-        try:
-            with partial.open("w", encoding="utf-8", errors=_ERRORS, newline="") as output:
-                yield output
-                output.flush()
-                os.fsync(output.fileno())
-            if target.exists():
-                shutil.copymode(target, partial)
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        with (
+            replacing(Path(os.path.realpath(path))) as partial,
+            partial.open("w", encoding="utf-8", errors=_ERRORS, newline="") as output,
+        ):
+            yield output

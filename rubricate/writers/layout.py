@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-OUTPUT_FORMATS = ("text", "jsonl", "json", "csv", "markdown", "html")
+OUTPUT_FORMATS = ("text", "jsonl", "json", "csv", "xlsx", "markdown", "html")
 # A label with a lower score is shown as doubtful.
 DOUBT_BELOW = 0.7
+PATH_SEPARATOR = " > "
+_CITATION_COLUMNS = ("year", "authors", "journal", "doi", "source")
 
-# {"id", "title", "sentences" or "sections"}, and "error" if the record is broken.
+# {"id", "title", "sentences" or "sections"}; perhaps the record's "fields" and "duplicate_of"; "error" if it is broken.
 Labelled = dict[str, Any]
 
 
@@ -23,6 +25,9 @@ class Layout:
         colour: For text.
         byte_order_mark: For CSV. Excel needs it to read UTF-8.
         topic_words: For HTML: the top words of each of INTENT's topics.
+        context: The sections have `parent`, `keywords` and `context`.
+        duplicates: Show `duplicate_of`.
+        model, inputs: For HTML: their names.
     """
 
     key: str
@@ -32,6 +37,19 @@ class Layout:
     colour: bool = False
     byte_order_mark: bool = False
     topic_words: Sequence[Sequence[str]] = field(default_factory=list)
+    context: bool = False
+    duplicates: bool = False
+    model: str = ""
+    inputs: Sequence[str] = ()
+
+    @property
+    def record_columns(self) -> list[str]:
+        return [*_CITATION_COLUMNS * self.wide, *["duplicate_of"] * self.duplicates]
+
+    def about(self, record: Labelled) -> dict[str, str]:
+        """The values of `record_columns`."""
+        known = {**record.get("fields", {}), "duplicate_of": record.get("duplicate_of", "")}
+        return {name: known.get(name, "") for name in self.record_columns}
 
     @property
     def shown_labels(self) -> list[str]:
@@ -49,3 +67,20 @@ class Layout:
         for span in self.spans(record):
             texts[span["label"]].append(span["text"])
         return {label: (" " if self.key == "sentences" else "\n\n").join(own) for label, own in texts.items()}
+
+
+def section_name(section: dict[str, Any]) -> str:
+    """Its title, under the headings above it."""
+    path, title = section["path"], section["title"]
+    return PATH_SEPARATOR.join(filter(None, path if path[-1:] == [title] else [*path, title])) or section["label"]
+
+
+def section_place(section: dict[str, Any]) -> str:
+    """Its pages or its time, if it has any."""
+    if "pages" in section:
+        first, last = section["pages"]
+        return f"page {first}" if first == last else f"pages {first}-{last}"
+    if "seconds" in section:
+        minutes, seconds = divmod(int(section["seconds"]), 60)
+        return f"at {minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return ""

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import TextIO
 
-from .layout import DOUBT_BELOW, Labelled, Layout
+from .layout import DOUBT_BELOW, Labelled, Layout, section_name, section_place
 from .terminal import printable
+
+# By this, a later run knows that the file is no note of the user's.
+SIGNATURE = "<!-- Written by rubricate -->\n"
 
 _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]")
 _BLOCK_MARKUP = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)])")
@@ -29,18 +32,21 @@ def write_markdown(output: TextIO, records: Iterable[Labelled], layout: Layout) 
                 items.append(f"- **{label}** {_escape(span['text'])}")
             else:
                 paragraphs = span["text"].split("\n\n" if "\n\n" in span["text"] else "\n")
-                blocks += [f"### {label}", *map(_escape, paragraphs)]
+                about = ", ".join(filter(None, [label, section_place(span)]))
+                blocks += [f"### {_escape(section_name(span))}", f"*{about}*", *map(_escape, paragraphs)]
         output.write("\n\n".join(filter(None, [*blocks, "\n".join(items)])) + "\n\n")
+    output.write(SIGNATURE)
 
 
 def _write_table(output: TextIO, records: Iterable[Labelled], layout: Layout) -> None:
     def write_row(cells: list[str]) -> None:
         output.write(f"| {' | '.join(map(_escape, cells))} |\n")
 
-    write_row(header := ["id", "title", *layout.shown_labels, "error"])
+    write_row(header := ["id", "title", *layout.shown_labels, "error", *layout.record_columns])
     output.write("|---" * len(header) + "|\n")
     for record in records:
-        write_row([record["id"], record["title"], *layout.by_label(record).values(), record.get("error", "")])
+        texts, about = layout.by_label(record).values(), layout.about(record).values()
+        write_row([record["id"], record["title"], *texts, record.get("error", ""), *about])
 
 
 def _escape(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TextIO
 
-from .layout import DOUBT_BELOW, Labelled, Layout
+from .layout import DOUBT_BELOW, Labelled, Layout, section_name, section_place
 
 _COLOURS = ("34", "35", "36", "32", "33", "90", "94", "95", "96", "92", "93")
 _BOLD, _RED = "1", "31"
@@ -36,6 +36,7 @@ def write_text(output: TextIO, records: Iterable[Labelled], layout: Layout) -> N
                     f"{styled(label.ljust(width), colours[label])} {score} {printable(' '.join(span['text'].split()))}"
                 )
             else:
-                heading = f"== {label} ({score.strip()}, characters {span['start']}-{span['end']})"
+                about = [f"{label} {score.strip()}", section_place(span), f"characters {span['start']}-{span['end']}"]
+                heading = f"== {section_name(span)} ({', '.join(filter(None, about))})"
                 lines += ["", styled(heading, colours[label]), printable(span["text"])]
         output.write("\n".join(lines) + "\n")

@@ -1,6 +1,7 @@
 """Choose the writer."""
 
 import json
+import re
 from collections.abc import Iterable
 from typing import TextIO
 
@@ -8,6 +9,10 @@ from .layout import Labelled, Layout
 from .markdown import write_markdown
 from .spreadsheet import write_csv
 from .terminal import write_text
+from .workbook import write_workbook
+
+# JSON allows these inside a string, but a terminal obeys some, and many programs end a line at others.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def write_records(output: TextIO, records: Iterable[Labelled], output_format: str, layout: Layout) -> None:
@@ -33,11 +38,9 @@ def _write_json_list(output: TextIO, records: Iterable[Labelled], layout: Layout
 
 def _as_json(record: Labelled, layout: Layout) -> str:
     shown = {**record, layout.key: layout.by_label(record) if layout.wide else layout.spans(record)}
-    line = json.dumps(shown, ensure_ascii=False)
-    # JSON allows these inside a string, but many programs end a line at them.
-    for separator in "\x85\u2028\u2029":
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line
+    shown.pop("fields", None)
+    line = json.dumps(shown | layout.about(record), ensure_ascii=False)
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) if not line.isascii() or "\x7f" in line else line
 
 
 _WRITERS = {
@@ -45,5 +48,6 @@ _WRITERS = {
     "jsonl": _write_json_lines,
     "json": _write_json_list,
     "csv": write_csv,
+    "xlsx": write_workbook,
     "markdown": write_markdown,
 }

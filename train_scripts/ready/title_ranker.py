@@ -20,8 +20,8 @@ from modeling_sector.section_words import SectionWords
 from modeling_sector.titles import EDGES, WORD_ROLES, WORD_ROWS, word_rows
 
 from ..articles import segments_alone
-from ..splits import Split
-from ..vocabulary import STOP_WORDS
+from ..corpora.splits import Split
+from ..corpora.vocabulary import STOP_WORDS
 
 _HIDDEN_SIZE, _BATCH_SIZE, _STEPS = 32, 32, 4000
 # A section is shown with its best phrases and a random sample of its others.

@@ -77,6 +77,7 @@ def model_card(config: Any, args: RunArguments, results: dict[str, Any], repo_id
     card = ModelCard.from_template(
         metadata,
         template_str=_TEMPLATE.read_text(encoding="utf-8"),
+        name=metadata.model_name,
         kind=config.class_prefix,
         repo_id=repr(repo_id),
         example=repr(_EXAMPLES[config.class_prefix]),

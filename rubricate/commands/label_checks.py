@@ -1,0 +1,73 @@
+"""Check the flags of `rubricate roles` and `rubricate sections`, before any work is done."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import IO, Any
+
+from dataset_scripts.reading.paths import files_in
+from train_scripts.running.team import Team
+
+from ..readers import STANDARD_INPUT
+from ..writers.destination import is_ordinary_file
+from ..writers.earlier_results import is_earlier_result
+from .shared import format_of
+
+# What a flag adds, and the formats that have room for it.
+_ADDITIONS = {
+    "--explain": ("explain", ("jsonl", "json", "html")),
+    "--embeddings": ("return_embeddings", ("jsonl", "json")),
+    "--context": ("return_context", ("jsonl", "json", "csv", "xlsx")),
+}
+
+
+def output_format_of(args: argparse.Namespace) -> str:
+    given = {flag: formats for flag, (name, formats) in _ADDITIONS.items() if getattr(args, name, False)}
+    output_format = args.format or format_of(args.output) or ("csv" if args.wide else "jsonl" if given else "text")
+    if args.wide and output_format in ("text", "html"):
+        raise ValueError("--wide needs --format csv, xlsx, markdown, jsonl or json.")
+    if output_format == "xlsx" and args.output in (None, "-") and sys.stdout.isatty():
+        raise ValueError("A workbook cannot be shown on a terminal. Pass --output.")
+    for flag, formats in given.items():
+        if args.wide or output_format not in formats:
+            raise ValueError(f"{flag} needs --format {' or '.join(formats)}, without --wide.")
+    return output_format
+
+
+def check_files(args: argparse.Namespace, files: list[str], team: Team) -> None:
+    if not args.files and (sys.stdin is None or sys.stdin.isatty()):
+        raise ValueError("Name a file or a folder, or pipe text in.")
+    if STANDARD_INPUT in files and team.size > 1:
+        raise ValueError("Several processes cannot share standard input. Name the files.")
+    if args.resume and not is_ordinary_file(args.output):
+        raise ValueError("--resume needs --output, with the file that the stopped run was to write.")
+    if args.output and os.path.isfile(args.output):
+        target = os.stat(args.output)
+        if any(os.path.samestat(target, status) for status in _inputs(files, args.output)):
+            raise ValueError(f"--output would overwrite the input {args.output}. Choose another name.")
+
+
+def _inputs(files: list[str], output: str) -> Iterator[os.stat_result]:
+    """An earlier result in a folder is not read, so it may be written again."""
+    for file in files:
+        if file == STANDARD_INPUT:
+            yield from _status_of(sys.stdin)
+        elif not os.path.isdir(file):
+            yield from map(os.stat, filter(os.path.isfile, [file]))
+        elif is_ordinary_file(output) and not is_earlier_result(output):
+            yield from map(os.stat, filter(os.path.isfile, files_in(file)))
+
+
+def _status_of(stream: IO[Any]) -> Iterator[os.stat_result]:
+    with suppress(OSError):  # it may be no file at all
+        yield os.fstat(stream.fileno())
+
+
+def known_labels(wanted: list[str], labels: list[str]) -> list[str]:
+    spellings = {label.casefold(): label for label in labels}
+    names = [name.strip() for text in wanted for name in ([text] if text.casefold() in spellings else text.split(","))]
+    if unknown := [name for name in names if name.casefold() not in spellings]:
+        raise ValueError(f"--only: the model has no label {unknown[0]!r}. It has: {', '.join(labels)}.")
+    return [name if name in labels else spellings[name.casefold()] for name in names]

@@ -1,0 +1,84 @@
+"""Train a ready model by its recipe.toml, and pack it into the package: python -m train_scripts.ready NAME
+
+It can be stopped at any point and repeated. `titles` trains the ranker of title phrases.
+"""
+
+import argparse
+import shlex
+import subprocess
+import sys
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from transformers import AutoModel
+
+from dataset_scripts import export_corpus, load_corpus
+from ready_models.manifests import PACKED_DIR, READY_MODELS
+from ready_models.packing import pack_model
+
+from ..corpora.seen_documents import remember
+from ..corpora.splits import Split
+from .abstracts_corpus import joined_corpus
+from .title_ranker import collect_rankings, train_ranker, write_ranker
+
+RECIPE_FILE = "recipe.toml"
+_TITLE_CORPORA = ("manuals", "textbooks", "legal", "meetings", "wiki_general", "wiki_german", "wiki_japanese")
+_SEED = 42
+
+
+def read_recipe(name: str) -> dict[str, Any]:
+    return tomllib.loads((PACKED_DIR / name / RECIPE_FILE).read_text(encoding="utf-8"))
+
+
+def stage_flags(stage: dict[str, Any], data_dir: Path, runs_dir: Path) -> list[str]:
+    flags = [flag.format(data=data_dir, runs=runs_dir) for flag in shlex.split(stage["flags"])]
+    return [*flags, "--do_predict", "false", "--output_dir", str(runs_dir / stage["name"]), "--resume_from_checkpoint"]
+
+
+def train(name: str, data_dir: Path, runs_dir: Path) -> Path:
+    """The folder of the recipe's last stage. The test splits are left to the shipped files."""
+    recipe = read_recipe(name)
+    for needed in recipe.get("needs", ()):
+        train(needed, data_dir, runs_dir)
+    for joined in recipe.get("joined", ()):
+        if not (folder := runs_dir / joined["name"]).exists():
+            corpora = [(corpus, _splits(corpus, data_dir)) for corpus in joined["corpora"]]
+            export_corpus(joined_corpus(corpora, joined["seed"], joined["least_confidence"]), folder, joined["name"])
+    for stage in recipe["stages"]:
+        trainer = [sys.executable, "-m", f"train_scripts.train_{recipe['trainer']}"]
+        subprocess.run([*trainer, *stage_flags(stage, data_dir, runs_dir)], check=True)
+    return runs_dir / recipe["stages"][-1]["name"]
+
+
+def pack(name: str, folder: Path, data_dir: Path) -> None:
+    recipe, model = read_recipe(name), AutoModel.from_pretrained(folder)
+    # Joining adds headings and back matter, after which a document would not be known again.
+    for corpus in recipe["corpora"]:
+        remember(model.processor, _splits(corpus, data_dir)["train"].rows)
+    pack_model(model, packed=PACKED_DIR / name, **recipe["packing"])
+
+
+def _splits(corpus: str, data_dir: Path) -> dict[str, Split]:
+    folder = data_dir / corpus
+    return {
+        str(name): Split.of(part) for name, part in load_corpus(corpus, folder if folder.is_dir() else None).items()
+    }
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", choices=[*READY_MODELS, "titles"])
+    parser.add_argument("--data_dir", type=Path, required=True, help="a folder with one folder a corpus")
+    parser.add_argument("--runs_dir", type=Path, default=Path("runs"), help="where the stages are kept")
+    args = parser.parse_args(argv)
+    if args.name == "titles":
+        splits = [_splits(corpus, args.data_dir)["train"] for corpus in _TITLE_CORPORA]
+        write_ranker(train_ranker(collect_rankings(splits, _SEED), _SEED))
+    else:
+        pack(args.name, train(args.name, args.data_dir, args.runs_dir), args.data_dir)
+
+
+if __name__ == "__main__":
+    main()
