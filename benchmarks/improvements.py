@@ -7,13 +7,13 @@ from statistics import fmean
 from typing import Any
 
 from rubricate.pipelines import load_model
-from train_scripts.build_sector import MINILM
 from train_scripts.scoring.intent import score_intent
 from train_scripts.scoring.sector import score_sector
+from train_scripts.starting.pretrained import MINILM
 
 from .intent import SEEDS, SMALL_CORPORA
 from .page import NOT_RUN, cell, table, write_blocks
-from .ready.measuring import score_lone_sections
+from .ready.measuring import share_kept_whole
 from .store import Scores, Store, argument_parser, store_of
 
 
@@ -109,7 +109,7 @@ def _sector_step(store: Store, step: Step) -> Scores:
     return {
         **score_sector(model, validation),
         "flat_pk": score_sector(model, validation.without_line_breaks())["pk"],
-        "whole": score_lone_sections(model.pipeline_class(model), validation, validation)["whole"],
+        "whole": share_kept_whole(model.pipeline_class(model), validation),
     }
 
 
@@ -146,7 +146,7 @@ def write_tables(store: Store) -> None:
         "pk": "Pk",
         "flat_pk": "Pk without line breaks",
         "sentence_accuracy": "Sentence accuracy",
-        "whole": "Lone sections whole",
+        "whole": "Sections that, given alone, stay in one piece",
     }
     blocks = {
         "intent defaults": _defaults_table(store),

@@ -1,37 +1,44 @@
-"""Another project's chunker, to compare with."""
+"""Other projects' chunkers, to compare with."""
 
-from bisect import bisect_left
-from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
-from modeling_common.split_document import SplitDocument
-from train_scripts.build_sector import MINILM
+import torch
+
+from train_scripts.starting.pretrained import MINILM, load_encoder, narrowed
 
 from .store import Store
 
-# So that chonkie ends a chunk only where it finds a change of topic.
-_UNLIMITED_TOKENS = 1_000_000
+_STATIC_WIDTH, _ZIPF_SMOOTHING = 256, 1e-4
 
 
-def semantic_chunker(store: Store, threshold: float | None = None) -> Any:
-    """chonkie's, on 256-wide static embeddings that model2vec distils from MiniLM. `None` is its own defaults."""
+def versions(*packages: str) -> str:
+    return ", ".join(f"{package} {version(package)}" for package in packages)
+
+
+def semantic_chunker(store: Store, **options: Any) -> Any:
+    """chonkie's, on 256-wide static embeddings that are distilled from MiniLM."""
     from chonkie import Model2VecEmbeddings, SemanticChunker
-    from model2vec.distill import distill
 
     folder = store.runs_dir / "static-minilm"
     if not (folder / "model.safetensors").exists():
-        distill(MINILM, pca_dims=256, device="cpu").save_pretrained(folder)
-    options: dict[str, Any] = {} if threshold is None else {"threshold": threshold, "chunk_size": _UNLIMITED_TOKENS}
+        _distil(folder)
     return SemanticChunker(embedding_model=Model2VecEmbeddings(str(folder)), **options)
 
 
-def chonkie_segmenter(chunker: Any, given_sentences: bool = False) -> Callable[[SplitDocument], list[int]]:
-    """Given sentences may lack full stops, so chonkie gets them a line each."""
+@torch.no_grad()
+def _distil(folder: Path) -> None:
+    """By model2vec's method: each piece encoded alone, narrowed, and weighted by its rank.
 
-    def segment(document: SplitDocument) -> list[int]:
-        starts = [span.start for span in document.spans]
-        text = "\n".join(document.sentences) if given_sentences else document.text
-        boundaries = {bisect_left(starts, chunk.start_index) for chunk in chunker.chunk(text)}
-        return sorted(boundaries - {0, len(starts)})
+    Its own `distill` extra needs an older transformers than ours.
+    """
+    from model2vec import StaticModel
 
-    return segment
+    encoder, tokenizer = load_encoder(MINILM)
+    pieces = torch.arange(len(tokenizer))
+    framed = torch.stack([pieces * 0 + tokenizer.cls_token_id, pieces, pieces * 0 + tokenizer.sep_token_id], 1)
+    vectors = torch.cat([encoder(input_ids=part)[0].mean(1) for part in framed.split(1024)])
+    frequencies = torch.nn.functional.normalize(1 / (pieces + 2), p=1, dim=0)
+    weighted = narrowed(vectors, _STATIC_WIDTH) * (_ZIPF_SMOOTHING / (_ZIPF_SMOOTHING + frequencies))[:, None]
+    StaticModel(weighted.numpy(), tokenizer.backend_tokenizer, normalize=True).save_pretrained(folder)

@@ -59,11 +59,11 @@ class Store:
         if model.config.sentence_encoder == "transformer":
             model.sentence_encoder.cached_pool = VectorCache(model.sentence_encoder, self.runs_dir / "vectors")
 
-    def measure(self, name: str, corpus: str, compute: Callable[[], Scores]) -> None:
+    def measure(self, name: str, corpus: str | None, compute: Callable[[], Scores]) -> None:
         """Run `compute`, unless its result is kept already. One that cannot run is reported and left out."""
         if self.tables_only or (self.only and name not in self.only) or self.get(name) is not None:
             return
-        if self.corpus_dir(corpus) is None and BUILDERS[corpus].source is None:
+        if corpus and self.corpus_dir(corpus) is None and BUILDERS[corpus].source is None:
             print(f"Not run: {name} needs {corpus} under --data_dir.", file=sys.stderr)
             return
         print(f"Running {name}", file=sys.stderr)

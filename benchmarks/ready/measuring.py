@@ -1,92 +1,100 @@
 """Score the ready models, from the shipped files and through the pipeline."""
 
-import random
-from collections import Counter
+from functools import partial
+from statistics import fmean
 from typing import Any
 
 import rubricate
+from modeling_sector.titles import phrase_titles
 from train_scripts.articles import segments_alone
-from train_scripts.corpora.heading_classes import heading_key
+from train_scripts.corpora.article_variants import with_headings
+from train_scripts.corpora.heading_classes import OTHER
 from train_scripts.corpora.splits import Split
+from train_scripts.ready.abstracts_corpus import under_our_labels
+from train_scripts.ready.title_ranker import headed_segments, word_f1
 from train_scripts.scoring.intent import score_intent
-from train_scripts.scoring.sector import score_sector
+from train_scripts.scoring.sector import document_pk, score_boundaries, score_sector
 
-from ..peers import chonkie_segmenter, semantic_chunker
-from ..sector_baselines import no_boundaries, score_segmenter
 from ..store import CROSS_DATASET, Scores, Store
-from .abstracts_corpus import with_headings
 
-LABEL_MAPS = {"csabstruct": {"methods": "method", "results": "result", "conclusions": "result"}}
-_CHONKIE_THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.8)
-_ARTICLES_FOR_THRESHOLD = 100
-
-
-def measure_abstracts(store: Store) -> Scores:
-    model: Any = rubricate.pipeline(model="abstracts").model
-    tests = {corpus: store.splits(corpus)["test"] for corpus in ("pmc_rct", "csabstruct", "biorc800")}
-    tests["pmc_rct with headings"] = _with_inline_headings(tests["pmc_rct"])
-    scores = {
-        name: score_intent(model, test, topics=False, label_map=LABEL_MAPS.get(name)) for name, test in tests.items()
-    }
-    return {**scores, "temperature": model.config.temperature}
+ABSTRACT_CORPORA = ("biorc800", "coda19", "pubmed20k_sample", "raamove", "csabstruct", "pmc_rct")
+TRAINED_GENRES = ("papers", "manuals", "textbooks", "legal", "meetings", "wiki_general", "wiki_german", "wiki_japanese")
+UNSEEN_GENRES = ("talks", "guides")
+UNNAMED_GENRES = ("talks", "meetings", "legal")
+TITLED_GENRES = ("manuals", "textbooks", "legal", "meetings", "talks", "guides")
 
 
-def _with_inline_headings(split: Split) -> Split:
-    generator, names = random.Random(0), [label.lower() for label in split.labels]
-    rows = []
-    for row in split.rows:
-        labelled = [(text, [names[id_]]) for text, id_ in zip(row["sentences"], row["labels"], strict=True)]
-        headed = with_headings(labelled, generator)
-        rows.append({"sentences": [text for text, _ in headed], "labels": [names.index(own[0]) for _, own in headed]})
-    return Split(rows, split.labels)
+def score_roles(model: Any, corpus: str, split: Split) -> Scores:
+    scores = score_intent(model, under_our_labels(corpus, split), topics=False)
+    return {key: scores[key] for key in ("micro_f1", "strict_micro_f1", "calibration_error", "seen_documents")}
 
 
-def _with_and_without_breaks(model: Any, test: Split) -> Scores:
-    return {"test": score_sector(model, test), "flat": score_sector(model, test.without_line_breaks(), headings=False)}
+def measure_roles(name: str, store: Store) -> Scores:
+    model: Any = rubricate.pipeline(model=name).model
+    return {corpus: score_roles(model, corpus, store.splits(corpus)["test"]) for corpus in ABSTRACT_CORPORA}
 
 
 def measure_diseases(store: Store) -> Scores:
-    model: Any = rubricate.pipeline(model="diseases").model
+    model, test = rubricate.pipeline(model="diseases").model, store.splits("wiki_disease")["test"]
     store.cache_vectors(model)  # most sentences are the same in both forms
-    return _with_and_without_breaks(model, store.splits("wiki_disease")["test"])
+    forms = {"test": test, "flat": test.without_line_breaks()}
+    return {name: score_sector(model, split, headings=False) for name, split in forms.items()}
+
+
+def measure_papers(store: Store) -> Scores:
+    model, test = rubricate.pipeline(model="papers").model, store.splits("papers")["test"]
+    forms = {"test": test, "flat": test.without_line_breaks(), "headed": with_top_headings(test)}
+    return {name: score_sector(model, split, k="document", headings=False) for name, split in forms.items()}
+
+
+def with_top_headings(split: Split) -> Split:
+    return Split([with_headings(row, "# {heading}\n\n", depth=1) for row in split.rows], split.labels)
 
 
 def measure_general(store: Store) -> Scores:
     pipeline: Any = rubricate.pipeline(model="general")
-    splits = store.splits("wiki_general")
-    scores = _with_and_without_breaks(pipeline.model, splits["test"])
-    scores["alone"] = score_lone_sections(pipeline, splits["train"], splits["test"])
-
-    sample = Split(splits["validation"].rows[:_ARTICLES_FOR_THRESHOLD], [])
-    threshold = min(
-        _CHONKIE_THRESHOLDS,
-        key=lambda value: score_segmenter(sample, chonkie_segmenter(semantic_chunker(store, value)))["pk"],
-    )
-    chunker, scores["peers"] = semantic_chunker(store, threshold), {}
-    for corpus in ("wiki_general", *CROSS_DATASET):
-        test, is_other = store.splits(corpus)["test"], corpus in CROSS_DATASET
-        scores["peers"][corpus] = {
-            "general": score_sector(pipeline.model, test, headings=False) if is_other else scores["test"],
-            "chonkie": score_segmenter(test, chonkie_segmenter(chunker, given_sentences=is_other)),
-            "no boundaries": score_segmenter(test, no_boundaries),
-        }
-    return {**scores, "chonkie_threshold": threshold}
-
-
-def score_lone_sections(pipeline: Any, train: Split, split: Split) -> Scores:
-    """Each top-level section is given alone. It is named by the longest section that comes back."""
-    known, segments = ([own for row in part.rows for own in segments_alone(row)] for part in (train, split))
-    commonest = Counter(heading_key(own["sections"][0]["heading"]) for own in known).most_common(1)[0][0]
-    headings = [heading_key(own["sections"][0]["heading"]) for own in segments]
-    results = pipeline([own["text"] for own in segments])
-    names = [heading_key(max(result, key=lambda section: len(section["text"]))["label"]) for result in results]
-    return {
-        "sections": len(segments),
-        "whole": sum(len(result) == 1 for result in results) / len(segments),
-        "heading_accuracy": sum(map(str.__eq__, names, headings)) / len(segments),
-        "commonest_heading": commonest,
-        "commonest_heading_accuracy": headings.count(commonest) / len(segments),
-    }
+    tests = {corpus: store.splits(corpus)["test"] for corpus in (*TRAINED_GENRES, *UNSEEN_GENRES, *CROSS_DATASET)}
+    scores: Scores = {}
+    for corpus, test in tests.items():
+        is_cross = corpus in CROSS_DATASET
+        k = "corpus" if is_cross else "document"
+        scores[corpus] = {"none": score_boundaries(test, [[0]] * len(test.rows), k)["pk"]}
+        if is_cross:
+            scores[corpus]["pk"] = score_sector(pipeline.model, test, headings=False)["pk"]
+        else:
+            scores[corpus]["pk"] = document_pk(pipeline.model, test)
+            scores[corpus]["flat"] = document_pk(pipeline.model, test.without_line_breaks())
+    scores["mean"] = {key: fmean(scores[corpus][key] for corpus in TRAINED_GENRES) for key in ("none", "pk", "flat")}
+    for corpus in UNNAMED_GENRES:
+        scores[corpus]["other"] = share_of_other(pipeline, tests[corpus])
+    for corpus in TITLED_GENRES:
+        scores[corpus]["titles"] = title_f1(tests[corpus])
+    return {**scores, "whole": share_kept_whole(pipeline, tests["wiki_general"])}
 
 
-MEASURES = {"abstracts": measure_abstracts, "diseases": measure_diseases, "general": measure_general}
+def share_of_other(pipeline: Any, split: Split) -> float:
+    results = pipeline([article.document for article in split.articles])
+    return fmean(section["label"] == OTHER for result in results for section in result)
+
+
+def share_kept_whole(pipeline: Any, split: Split) -> float:
+    """Of the top-level sections, each given alone."""
+    return fmean(len(own) == 1 for own in pipeline([own["text"] for row in split.rows for own in segments_alone(row)]))
+
+
+def title_f1(split: Split) -> float:
+    """The mean word F1 of a phrase title against the author's heading, over the English reference sections."""
+    scores = []
+    for row in (row for row in split.rows if row["language"] == "en"):
+        extents, headings = zip(*headed_segments(row), strict=True)
+        scores += map(word_f1, phrase_titles(row["text"], extents), headings)
+    return fmean(scores)
+
+
+MEASURES = {
+    "abstracts": partial(measure_roles, "abstracts"),
+    "abstracts-small": partial(measure_roles, "abstracts-small"),
+    "diseases": measure_diseases,
+    "general": measure_general,
+    "papers": measure_papers,
+}

@@ -9,7 +9,7 @@ from modeling_common import split_sentences
 from modeling_common.batching import batch_by_length, pad_and_stack
 from modeling_common.split_document import as_document
 from rubricate.pipelines import load_model
-from train_scripts.build_sector import MINILM
+from train_scripts.starting.pretrained import MINILM
 
 from ..peers import semantic_chunker
 from ..sector_baselines import text_tiling

@@ -1,0 +1,73 @@
+"""What the three adapters share: their sizes as the pipeline's options, and sections as flat metadata."""
+
+import copy
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..readers import ReadOptions, Record, read_records
+from ..writers.layout import PATH_SEPARATOR
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+Section = dict[str, Any]
+
+# An overlap is measured in characters, so one in tokens or words is converted at this rate.
+_CHARS_A_TOKEN = 4
+# A document's own metadata of these names moves aside, to `document_title` and so on.
+_CONTESTED = ("title", "path", "label")
+
+
+@dataclass(frozen=True)
+class _Counter:
+    """Makes a length function look like a tokenizer."""
+
+    length: Callable[[str], int]
+
+    def encode(self, text: str) -> range:
+        return range(self.length(text))
+
+
+def size_options(
+    size: int | None, overlap: int, length: Callable[[str], int] | None, default: int, options: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The pipeline's `options`, with a library's size and overlap in characters or in the units of `length`."""
+    if size is None and not {"max_chars", "max_tokens"} & set(options):
+        size = default
+    if overlap < 0 or (size is not None and overlap >= size):
+        raise ValueError(f"The overlap ({overlap}) must be at least 0, and less than the size of a chunk ({size}).")
+    if length is None:
+        sizes = {"max_chars": size, "overlap_chars": overlap}
+    else:
+        sizes = {"max_tokens": size, "tokenizer": size and _Counter(length), "overlap_chars": overlap * _CHARS_A_TOKEN}
+    return {**{name: value for name, value in sizes.items() if value}, **options}
+
+
+def chunk_metadata(section: Section, inherited: Mapping[str, Any]) -> dict[str, Any]:
+    """Ours are strings and numbers alone, and none is empty, so that any vector store takes them."""
+    own = {
+        "title": section["title"],
+        "path": PATH_SEPARATOR.join(section["path"]),
+        "label": "" if section["label"].casefold().rpartition(".")[2] == "other" else section["label"],
+        "start_index": section["start"],
+        "end_index": section["end"],
+        "seconds": section.get("seconds", ""),
+        "context": section.get("context", ""),
+        "keywords": ", ".join(section.get("keywords", ())),
+        **dict(zip(("parent_start", "parent_end"), section.get("parent", ()), strict=False)),
+    }
+    if "pages" in section:
+        first, last = section["pages"]
+        own |= {"pages": f"{first}-{last}" if last > first else str(first), "first_page": first, "last_page": last}
+    kept = {f"document_{name}" if name in _CONTESTED else name: value for name, value in inherited.items()}
+    return {**copy.deepcopy(kept), **{name: value for name, value in own.items() if value != ""}}
+
+
+def readable_records(paths: Paths) -> Iterator[tuple[Record, dict[str, str]]]:
+    """Each record of the files with its metadata. One that cannot be read gives a warning."""
+    for record in read_records(paths, ReadOptions(full_text=True)):
+        if record.error:
+            warnings.warn(record.error, stacklevel=2)
+        else:
+            yield record, {**record.fields, **({"title": record.title} if record.title else {})}

@@ -1,0 +1,90 @@
+"""A Haystack component: pip install "rubricate[haystack]"."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import Any
+
+from haystack import Document, component, default_from_dict, default_to_dict
+
+from ..pipelines import DEFAULT_MODELS, SECTIONS_TASK, pipeline
+from .chunks import Paths, Section, chunk_metadata, readable_records, size_options
+
+_DEFAULT_LENGTHS = {"word": 200, "token": 256, "char": 1000}
+
+
+@component
+class SectionSplitter:
+    """Cuts where a section ends, and within a long one where the text hangs together least.
+
+        SectionSplitter(split_length=100).run(documents)["documents"]
+
+    Args:
+        split_by: The unit of the two sizes: `word`, `char`, or `token` as all-MiniLM-L6-v2 or `tokenizer` counts.
+        split_length: The most that a chunk may have. By default 200 words.
+        split_overlap: Repeat whole sentences of up to about this size, within one section.
+        model: A ready model, a folder or a Hub id.
+        options: The pipeline's own, such as `min_chars` or `return_context`.
+    """
+
+    def __init__(
+        self,
+        split_by: str = "word",
+        split_length: int | None = None,
+        split_overlap: int = 0,
+        model: str = DEFAULT_MODELS[SECTIONS_TASK],
+        **options: Any,
+    ) -> None:
+        if split_by not in _DEFAULT_LENGTHS:
+            raise ValueError(f"split_by must be one of {', '.join(_DEFAULT_LENGTHS)}; got {split_by!r}.")
+        sizes = {"split_by": split_by, "split_length": split_length, "split_overlap": split_overlap}
+        self.arguments, self.model = {**sizes, "model": str(model), **options}, model
+        length = None if split_by == "char" else _count_words
+        self.options = size_options(split_length, split_overlap, length, _DEFAULT_LENGTHS[split_by], options)
+        if split_by == "token":
+            self.options["tokenizer"] = options.get("tokenizer")
+        self.sections: Any = None
+
+    def warm_up(self) -> None:
+        if self.sections is None:
+            self.sections = pipeline(SECTIONS_TASK, self.model, **self.options)
+
+    @component.output_types(documents=list[Document])
+    def run(self, documents: list[Document]) -> dict[str, list[Document]]:
+        """A form feed in a text ends a page, as Haystack's converters write it."""
+        if textless := [document.id for document in documents if document.content is None]:
+            raise ValueError(f"SectionSplitter needs text, and the document {textless[0]} has none.")
+        return {"documents": self._split(documents, [document.content for document in documents])}
+
+    def split_files(self, paths: Paths) -> list[Document]:
+        """Read files and folders with their headings and pages, and split them."""
+        read = list(readable_records(paths))
+        documents = [Document(content=record.document.text, meta=metadata) for record, metadata in read]
+        return self._split(documents, [record for record, _ in read])
+
+    def to_dict(self) -> dict[str, Any]:
+        return default_to_dict(self, **self.arguments)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "SectionSplitter":
+        return default_from_dict(cls, data)
+
+    def _split(self, parents: Sequence[Document], documents: list[Any]) -> list[Document]:
+        self.warm_up()
+        chunks = []
+        for parent, sections in zip(parents, self.sections(documents), strict=True):
+            for number, section in enumerate(_with_pages(sections, parent.content or "")):
+                meta = {"source_id": parent.id, "split_id": number, "split_idx_start": section["start"]}
+                meta |= {"page_number": section.get("pages", [1])[0]}
+                chunks.append(Document(content=section["text"], meta=chunk_metadata(section, parent.meta) | meta))
+        return chunks
+
+
+def _count_words(text: str) -> int:
+    return len(text.split())
+
+
+def _with_pages(sections: list[Section], text: str) -> list[Section]:
+    if "\f" not in text:
+        return sections
+    breaks = [index for index, character in enumerate(text) if character == "\f"]
+    return [{"pages": [1 + bisect_left(breaks, own[edge]) for edge in ("start", "end")], **own} for own in sections]

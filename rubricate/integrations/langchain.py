@@ -1,0 +1,61 @@
+"""A LangChain text splitter: pip install "rubricate[langchain]"."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from langchain_core.documents import Document
+from langchain_text_splitters import TextSplitter
+
+from ..pipelines import SECTIONS_TASK, pipeline
+from .chunks import Paths, chunk_metadata, readable_records, size_options
+
+_DEFAULT_SIZE = 4000
+
+
+class SectionSplitter(TextSplitter):
+    """Cuts where a section ends, and within a long one where the text hangs together least.
+
+        SectionSplitter(chunk_size=500).split_documents(documents)
+
+    Args:
+        chunk_size: The most that `length_function` may give for a chunk. By default 4000 characters.
+        chunk_overlap: Repeat whole sentences of up to about this size, within one section.
+        keep_separator, add_start_index, strip_whitespace: They change nothing. A chunk is always a trimmed slice of
+            its text, and always has `start_index`.
+        options: `model`, and the pipeline's own, such as `min_chars`, `max_tokens` or `return_context`.
+    """
+
+    def __init__(
+        self,
+        chunk_size: int | None = None,
+        chunk_overlap: int = 0,
+        length_function: Callable[[str], int] = len,
+        keep_separator: Any = False,
+        add_start_index: bool = True,
+        strip_whitespace: bool = True,
+        **options: Any,
+    ) -> None:
+        super().__init__(_DEFAULT_SIZE if chunk_size is None else chunk_size, chunk_overlap, length_function)
+        length = None if length_function is len else length_function
+        self.sections = pipeline(
+            SECTIONS_TASK, **size_options(chunk_size, chunk_overlap, length, _DEFAULT_SIZE, options)
+        )
+
+    def split_text(self, text: str) -> list[str]:
+        return [section["text"] for section in self.sections(text)]
+
+    def create_documents(self, texts: list[str], metadatas: list[dict[Any, Any]] | None = None) -> list[Document]:
+        """`split_documents` and `transform_documents` come here too."""
+        return self._split(texts, metadatas or [{}] * len(texts))
+
+    def split_files(self, paths: Paths) -> list[Document]:
+        """Read files and folders with their headings and pages, and split them."""
+        read = list(readable_records(paths))
+        return self._split([record for record, _ in read], [metadata for _, metadata in read])
+
+    def _split(self, documents: Sequence[Any], metadatas: Sequence[dict[Any, Any]]) -> list[Document]:
+        return [
+            Document(section["text"], metadata=chunk_metadata(section, metadata))
+            for sections, metadata in zip(self.sections(list(documents)), metadatas, strict=True)
+            for section in sections
+        ]

@@ -1,0 +1,109 @@
+"""A LlamaIndex node parser: pip install "rubricate[llama-index]"."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from llama_index.core.bridge.pydantic import Field, PrivateAttr
+from llama_index.core.node_parser import NodeParser
+from llama_index.core.node_parser.node_utils import build_nodes_from_splits
+from llama_index.core.schema import BaseNode, Document, MetadataMode, TextNode
+from llama_index.core.utils import get_tokenizer
+
+from ..pipelines import DEFAULT_MODELS, SECTIONS_TASK, pipeline
+from .chunks import Paths, chunk_metadata, readable_records, size_options
+
+_DEFAULT_SIZE = 1024
+# Of our metadata, an embedding gets none, and a language model only what helps it to cite.
+_FOR_LANGUAGE_MODELS = ("title", "path", "pages")
+
+
+class SectionNodeParser(NodeParser):
+    """Cuts where a section ends, and within a long one where the text hangs together least.
+
+        SectionNodeParser(chunk_size=128).get_nodes_from_documents(documents)
+
+    Further arguments are the pipeline's own, such as `max_chars` or `return_context`. `tokenizer` may be a function,
+    as for `SentenceSplitter`, which is then not serialised.
+    """
+
+    model: str = Field(default=DEFAULT_MODELS[SECTIONS_TASK], description="A ready model, a folder or a Hub id.")
+    chunk_size: int | None = Field(default=None, gt=0, description="The most tokens of a node's text. By default 1024.")
+    chunk_overlap: int = Field(default=0, ge=0, description="Repeat whole sentences of up to about so many tokens.")
+    options: dict[str, Any] = Field(default_factory=dict, description="The pipeline's own.")
+
+    _tokenize: Callable[[str], Sequence[Any]] | None = PrivateAttr(default=None)
+    _sections: Any = PrivateAttr(default=None)
+
+    def __init__(self, **arguments: Any) -> None:
+        arguments.pop("class_name", None)
+        if isinstance(arguments.get("id_func"), dict):  # `to_dict` keeps only its name
+            del arguments["id_func"]
+        is_function = callable(arguments.get("tokenizer")) and not hasattr(arguments["tokenizer"], "encode")
+        tokenize = arguments.pop("tokenizer") if is_function else None
+        options = {name: arguments.pop(name) for name in list(arguments) if name not in type(self).model_fields}
+        own = {name: value for name, value in arguments.items() if value is not None}
+        super().__init__(**{**own, "options": {**own.get("options", {}), **options}})
+        self._tokenize = tokenize
+        self._pipeline()  # checks the arguments
+
+    @classmethod
+    def class_name(cls) -> str:
+        return "SectionNodeParser"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the model, which a worker process loads for itself."""
+        sections, self._sections = self._sections, None
+        try:
+            state = super().__getstate__()
+            return {**state, "__pydantic_private__": dict(state["__pydantic_private__"])}
+        finally:
+            self._sections = sections
+
+    def get_nodes_from_files(self, paths: Paths) -> list[BaseNode]:
+        """Read files and folders with their headings and pages, and split them."""
+        read = list(readable_records(paths))
+        documents = [Document(text=record.document.text, metadata=metadata) for record, metadata in read]
+        nodes = self._split(documents, [record for record, _ in read])
+        return self._postprocess_parsed_nodes(nodes, {document.id_: document for document in documents})
+
+    def _pipeline(self) -> Any:
+        if self._sections is None:
+            tokenize = self._tokenize or get_tokenizer()
+            options = size_options(
+                self.chunk_size, self.chunk_overlap, lambda text: len(tokenize(text)), _DEFAULT_SIZE, self.options
+            )
+            self._sections = pipeline(SECTIONS_TASK, self.model, **options)
+        return self._sections
+
+    def _parse_nodes(self, nodes: Sequence[BaseNode], show_progress: bool = False, **kwargs: Any) -> list[BaseNode]:
+        return self._split(nodes, [node.get_content(MetadataMode.NONE) for node in nodes])
+
+    def _split(self, parents: Sequence[BaseNode], documents: list[Any]) -> list[BaseNode]:
+        nodes: list[BaseNode] = []
+        for parent, sections in zip(parents, self._pipeline()(documents), strict=True):
+            children = build_nodes_from_splits([own["text"] for own in sections], parent, id_func=self.id_func)
+            for child, section in zip(children, sections, strict=True):
+                child.start_char_idx, child.end_char_idx = section["start"], section["end"]
+                if self.include_metadata:
+                    child.metadata = chunk_metadata(section, parent.metadata)
+                    _hide_our_metadata(child, chunk_metadata(section, {}))
+            nodes += children
+        return nodes
+
+    def _postprocess_parsed_nodes(self, nodes: list[BaseNode], parent_doc_map: dict[str, Document]) -> list[BaseNode]:
+        """LlamaIndex would find each text's offsets by searching, and bring back the metadata that moved aside."""
+        texts = [node for node in nodes if isinstance(node, TextNode)]
+        kept = [(node.start_char_idx, node.end_char_idx, dict(node.metadata)) for node in texts]
+        nodes = super()._postprocess_parsed_nodes(nodes, parent_doc_map)
+        for node, own in zip(texts, kept, strict=True):
+            node.start_char_idx, node.end_char_idx, node.metadata = own
+        return nodes
+
+
+def _hide_our_metadata(node: BaseNode, ours: dict[str, Any]) -> None:
+    def hidden(before: list[str], shown: Sequence[str]) -> list[str]:
+        moved = [f"document_{name}" for name in before if f"document_{name}" in node.metadata]
+        return [*before, *moved, *(name for name in ours if name not in shown)]
+
+    node.excluded_embed_metadata_keys = hidden(node.excluded_embed_metadata_keys, ())
+    node.excluded_llm_metadata_keys = hidden(node.excluded_llm_metadata_keys, _FOR_LANGUAGE_MODELS)
