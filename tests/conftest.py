@@ -110,6 +110,12 @@ def improved_intent_model(encoders):
 
 
 @pytest.fixture(scope="session")
+def light_intent_model(encoders):
+    options = {"convolution_widths": [3, 2], "convolution_size": 12, "piece_size": 8, "sentence_pooling": "mean_max"}
+    return models.intent_model(encoders["bert"], context_size=8, max_length=models.WINDOW, **options)
+
+
+@pytest.fixture(scope="session")
 def improved_sector_model(encoders):
     return models.sector_model("transformer", encoders["bert"], **models.LEARNED_BOUNDARIES)
 
@@ -129,7 +135,10 @@ def model_folders(improved_intent_model, improved_sector_model, tmp_path_factory
     return {name: str(root / name) for name in ("roles", "sections")}
 
 
-@pytest.fixture(scope="session", params=["intent", "sector", "improved_intent", "improved_sector", "cohesive_sector"])
+@pytest.fixture(
+    scope="session",
+    params=["intent", "sector", "improved_intent", "light_intent", "improved_sector", "cohesive_sector"],
+)
 def any_model(request):
     return request.getfixturevalue(f"{request.param}_model")
 

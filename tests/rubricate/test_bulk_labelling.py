@@ -54,6 +54,7 @@ def test_resume_neither_loses_nor_repeats_a_record(job, tmp_path, monkeypatch, c
     monkeypatch.setattr(label, "label_records", lambda model, own: labelled.extend(own) or label_records(model, own))
     main([*arguments, "--resume"])
     assert output.read_bytes() == expected and not journal_path(output).exists()
+    assert not list(tmp_path.glob(".*"))
     assert len(labelled) == 600 - 2 * 128
     assert "600 records: 600 labelled" in capsys.readouterr().err.splitlines()[-1]
 

@@ -73,7 +73,7 @@ def test_pipeline_explains_a_wrong_task_or_model(intent_model):
         rubricate.pipeline("topic-segmentation", model=intent_model)
     with pytest.raises(ValueError, match="Pass a task"):
         rubricate.pipeline()
-    with pytest.raises(FileNotFoundError, match="none of the ready models: abstracts, diseases, general"):
+    with pytest.raises(FileNotFoundError, match="none of the ready models: abstracts, abstracts-small, diseases"):
         rubricate.pipeline(model="disease")
     with pytest.raises(TypeError, match="got int"):
         rubricate.pipeline(model=3)

@@ -41,8 +41,9 @@ def test_each_record_gets_the_pipelines_result(command, model_folders, name, key
 
 def test_a_broken_record_is_written_and_sets_the_exit_status(command, tmp_path, capsys):
     (tmp_path / "in").write_text('{"id": "a", "text": "Wave."}\n{"id": \n{"id": "c", "text": "Moon."}\n')
-    with pytest.raises(SystemExit, match="1"):
+    with pytest.raises(SystemExit) as ended:
         command("roles", "in", "--output", "out.json")
+    assert ended.value.code == 1
     records = json.loads((tmp_path / "out.json").read_text())
     assert [(record["id"], "error" in record) for record in records] == [("a", False), ("2", True), ("c", False)]
     assert "in, line 2: not valid JSON" in capsys.readouterr().err
@@ -54,7 +55,7 @@ def test_a_reviewers_table_opens_in_a_spreadsheet(command, tmp_path):
     content = (tmp_path / "out.csv").read_bytes()
     assert content.startswith(b"\xef\xbb\xbf")
     header, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig")))
-    assert header == ["id", "title", "method", "result", "error"]
+    assert header == ["id", "title", "method", "result", "error", "year", "authors", "journal", "doi", "source"]
     assert [row[0] for row in rows] == ["101", "102", "103"]
 
 
@@ -83,7 +84,7 @@ def test_every_format_shows_every_record(command, name, output_format):
         (["roles", "export.ris", "--only", "aims"], "no label 'aims'. It has: background, method, result"),
         (["roles", "export.ris", "-o", "export.ris", "--format", "csv"], "would overwrite the input"),
         (["roles", "export.ris", "-o", "absent/out.csv"], "there is no folder"),
-        (["roles", "export.ris", "-o", "out.xlsx"], "Cannot write a .xlsx file"),
+        (["roles", "export.ris", "-o", "out.xls"], "Cannot write a .xls file"),
         (["roles", "export.ris", "--wide", "--format", "html"], "--wide needs"),
         (["roles", "export.ris", "--explain", "--format", "csv"], "--explain needs"),
         (["roles", "export.ris", "--resume"], "--resume needs --output"),

@@ -37,6 +37,18 @@ def test_text_marks_doubt_and_keeps_escapes_from_the_terminal():
     assert "\x1b[34maim   \x1b[0m" in written(records, "text", colour=True)
 
 
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize("output_format", ["text", "jsonl", "csv", "markdown"])
+def test_no_format_passes_escape_codes_to_a_terminal(output_format):
+    text = "A\x1b[2J\x9b2J\x07."
+    write_records(output := Terminal(), [record(text, id=text, title=text)], output_format, Layout("sentences", LABELS))
+    assert not set(output.getvalue()) & set("\x1b\x9b\x07")
+
+
 def test_json_holds_the_records_as_they_are():
     records = [record("Line\u2028break."), record(error="Bad.")]
     assert [json.loads(line) for line in written(records, "jsonl").splitlines()] == records
@@ -45,12 +57,12 @@ def test_json_holds_the_records_as_they_are():
 
 
 def test_csv_has_a_row_for_every_record_also_when_filtered():
-    records = [record("One.", "Two.", "Three."), record("Four."), record(error="Bad.")]
+    records = [record("One.", "Two.", "Three.", fields={"year": "2020"}), record("Four."), record(error="Bad.")]
     assert rows(records, wide=True) == [
-        ["id", "title", "aim", "result", "error"],
-        ["7", "Falls", "One. Three.", "Two.", ""],
-        ["7", "Falls", "Four.", "", ""],
-        ["7", "Falls", "", "", "Bad."],
+        ["id", "title", "aim", "result", "error", "year", "authors", "journal", "doi", "source"],
+        ["7", "Falls", "One. Three.", "Two.", "", "2020", "", "", "", ""],
+        ["7", "Falls", "Four.", "", "", *[""] * 5],
+        ["7", "Falls", "", "", "Bad.", *[""] * 5],
     ]
     assert [row[6:] for row in rows(records, only=["result"])] == [
         ["text", "error"],

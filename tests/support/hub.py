@@ -14,7 +14,7 @@ _FILE = re.compile(r"/(datasets/)?([^/]+/[^/]+)/resolve/[^/]+/(.+)")
 
 def serve_hub():
     """`server.repos` maps ("models" or "datasets", id) to {path: bytes}."""
-    return serve(_Hub, repos={}, blobs={})
+    return serve(_Hub, repos={}, blobs={}, requests=[])
 
 
 def hub_environment(server, cache):
@@ -86,6 +86,7 @@ class _Hub(QuietHandler):
         return self.json({"url": f"{self.server.url}/{'datasets/' * (kind == 'datasets')}{repo}"})
 
     def do_GET(self):
+        self.server.requests.append((self.path, self.headers.get("Authorization")))
         path = unquote(urlsplit(self.path).path)
         if match := _API.fullmatch(path):
             return self.describe(*match.groups())

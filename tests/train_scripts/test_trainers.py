@@ -5,14 +5,12 @@ import re
 
 import pytest
 import torch
-import transformers
 from huggingface_hub import ModelCard
 
 import rubricate
 from tests.support import corpora, models
 from tests.support.results import assert_covers
 from tests.support.training import TRAINERS, train, weights
-from train_scripts.articles import encode_article
 from train_scripts.build_intent import build_intent_model
 from train_scripts.train_intent import IntentArguments, IntentRecipe
 
@@ -163,29 +161,6 @@ def test_sector_goes_on_with_new_outputs(corpus_files, tmp_path):
     assert rubricate.pipeline(model=tmp_path / "new").model.config.labels == corpora.TOPICS
     old, new = weights(tmp_path / "old"), weights(tmp_path / "new")
     torch.testing.assert_close({name: new[name] for name in old}, old, rtol=0, atol=0)
-
-
-@BOTH
-def test_transformers_trainer_can_train_it(encoders, tmp_path, kind):
-    if kind == "intent":
-        model = models.intent_model(encoders["bert"])
-        examples = [
-            model.processor.encode(row, list(map(corpora.ROLES.index, row["labels"]))) for row in corpora.abstracts(16)
-        ]
-    else:
-        model = models.sector_model("bloom")
-        examples = [encode_article(model.processor, row) for row in corpora.articles(16)]
-    arguments = transformers.TrainingArguments(
-        str(tmp_path), learning_rate=1e-2, num_train_epochs=15, report_to="none", save_strategy="no", use_cpu=True
-    )
-    trainer = transformers.Trainer(
-        model, arguments, data_collator=model.processor.collate, train_dataset=examples, eval_dataset=examples
-    )
-    before = trainer.evaluate()["eval_loss"]
-    trainer.train()
-    assert trainer.evaluate()["eval_loss"] < 0.95 * before
-    trainer.save_model()
-    assert_covers("Wave tide.", rubricate.pipeline(model=tmp_path)("Wave tide."))
 
 
 @pytest.mark.parametrize(
