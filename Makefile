@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo quick test lint
 
 install: .venv/installed
 
@@ -12,6 +12,9 @@ install: .venv/installed
 
 demo: install
 	$(BIN)/python examples/demo.py
+
+quick: install
+	$(BIN)/pytest --numprocesses 2 -m "not slow"
 
 test: install
 	$(BIN)/pytest --numprocesses 2

@@ -1,11 +1,16 @@
 import runpy
 
+import transformers
+
 from tests.support.paths import ROOT
 
 
 def test_the_demo_prints_roles_and_sections(ready, capsys):
+    transformers.logging.enable_progress_bar()
     runpy.run_path(ROOT / "examples/demo.py", run_name="__main__")
-    lines = capsys.readouterr().out.splitlines()
+    printed = capsys.readouterr()
+    lines = printed.out.splitlines()
+    assert printed.err == ""
     assert {"background", "objective", "methods", "results", "conclusions", "other"} <= {
         line.split(" ")[0] for line in lines
     }

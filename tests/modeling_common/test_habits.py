@@ -16,7 +16,6 @@ from rubricate.cli import main
 from tests.support import corpora
 from tests.support.paths import PACKAGES, ROOT
 from tests.support.processes import run_json
-from tests.support.results import assert_same
 
 TEXT = "Known wave burden. Sampled reef.\nWhale rose. Moon fell."
 
@@ -54,9 +53,10 @@ def test_register_gives_both_tasks_a_default(model_folders):
 def test_a_column_may_hold_sentences_or_gaps(any_model):
     pipeline, sentences = rubricate.pipeline(model=any_model), ["Known wave burden.", "Moon fell."]
     table = datasets.Dataset.from_dict({"sentences": [sentences, None], "text": [None, TEXT]})
-    assert_same(list(pipeline(KeyDataset(table, "sentences"))), [pipeline({"sentences": sentences}), []])
+    first, second = pipeline(KeyDataset(table, "sentences"))
+    assert (first, second) == (pipeline({"sentences": sentences}), [])
     for column in (table["text"], table.to_pandas()["text"]):
-        assert_same(pipeline(column), [[], pipeline(TEXT)])
+        assert pipeline(column) == [[], pipeline(TEXT)]
 
 
 @pytest.mark.parametrize(("label", "message"), [("result", "must be an id"), (-1, "must be an id"), (9, "label id 9")])

@@ -23,7 +23,7 @@ for name, flags in json.loads(sys.argv[1]).items():
     trainer = importlib.import_module(f"train_scripts.train_{name}")
     flags += ["--output_dir", name, "--push_to_hub", "--hub_model_id"]
     try:
-        trainer.main([*flags, "forbidden/model"])
+        trainer.main([*flags, "full/model"])
     except SystemExit as error:
         failures[name] = str(error)
     trainer.main([*flags, f"lab/{name}-trainer", "--resume_from_checkpoint"])
@@ -76,7 +76,7 @@ def hub():
 def test_models_pushed_in_any_way_load_without_the_package(hub, flags, tmp_path):
     failures = run_json(PUSH, json.dumps(flags), env=hub_environment(hub, tmp_path / "pusher"), cwd=tmp_path)
     for name in flags:
-        assert re.search(f"complete in {name}, but pushing it to forbidden/model failed", failures[name])
+        assert re.search(f"complete in {name}, but pushing it to full/model failed", failures[name])
         assert set(hub.repos["models", f"lab/{name}-trainer"]) == {file.name for file in (tmp_path / name).iterdir()}
 
     repos = [f"lab/{name}-{way}" for name in flags for way in WAYS]

@@ -97,10 +97,10 @@ def test_installed_code_is_used_and_the_folders_is_never_run(any_model, folder):
 
 
 def test_a_newer_format_is_refused(folder):
-    assert json.loads((folder / "config.json").read_text())["format_version"] == 1
-    edit_json(folder / "config.json", format_version=2)
+    assert json.loads((folder / "config.json").read_text())["format_version"] == 2
+    edit_json(folder / "config.json", format_version=3)
     for load in (transformers.AutoModel.from_pretrained, lambda path: rubricate.pipeline(model=path)):
-        with pytest.raises(ValueError, match=r"format version 2.*Upgrade"):
+        with pytest.raises(ValueError, match=r"format version 3.*Upgrade"):
             load(folder)
 
 

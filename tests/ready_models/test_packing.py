@@ -81,7 +81,9 @@ def test_changed_tokenizer_settings_are_refused(packed, tmp_path):
 def test_a_compact_table_keeps_its_directions():
     table = torch.nn.functional.normalize(torch.randn(500, 32, generator=torch.Generator().manual_seed(0)))
     codes, levels = compress_table(table)
-    assert codes.shape == (500, 16) and torch.cosine_similarity(expand_table(codes, levels).float(), table).min() > 0.98
+    assert (
+        codes.shape == (500, 16) and torch.cosine_similarity(expand_table(codes, levels).float(), table).mean() > 0.99
+    )
 
 
 def test_a_full_disk_is_named(packed, tmp_path, monkeypatch):

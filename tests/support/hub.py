@@ -61,6 +61,8 @@ class _Hub(QuietHandler):
             return self.json({"objects": objects})
         kind, repo, action, *_ = _API.fullmatch(path).groups()
         files = self.server.repos[kind, repo]
+        if repo.startswith("full/"):
+            return self.json({"error": "the storage limit is reached"}, 403)
         if action == "preupload":
             paths = [file["path"] for file in json.loads(body)["files"]]
             modes = {path: "lfs" if path.endswith((".safetensors", ".parquet")) else "regular" for path in paths}

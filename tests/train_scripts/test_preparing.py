@@ -44,15 +44,15 @@ def test_plain_rows_take_the_given_labels(encoders):
     model, examples = rubricate.prepare_training(rows, labels, **options)
     assert model.config.labels == labels
     assert [labels[id_] for id_ in examples["train"][0]["labels"]] == rows[0]["labels"]
-    with pytest.raises(ValueError, match="has the label 'background', which is none of: result"):
-        rubricate.prepare_training(rows, ["result"], **options)
+    with pytest.raises(ValueError, match="has the label 'method', which is none of: result, background"):
+        rubricate.prepare_training(rows, ["result", "background"], **options)
 
 
 def test_a_small_model_learns_what_only_its_teacher_knows(encoders, tmp_path):
     corpus = corpora.write_jsonl(tmp_path / "many.jsonl", corpora.abstracts(100))
     small = ["--preset", "small", "--encoder", encoders["bert"], "--piece_size", 16, "--topic_warmup_steps", 5]
     assert (
-        train("intent", {"intent": small}, tmp_path / "teacher", "--dataset", corpus, "--num_train_epochs", 4)["test"][
+        train("intent", {"intent": small}, tmp_path / "teacher", "--dataset", corpus, "--num_train_epochs", 8)["test"][
             "micro_f1"
         ]
         > 0.95

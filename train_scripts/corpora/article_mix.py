@@ -17,8 +17,9 @@ Example = dict[str, torch.Tensor]
 
 _SENTENCES_PER_PASS = 4096
 # Of the rearranged documents, those made of unrelated texts. The others have their own sections shuffled.
-_JOINED_SHARE = 0.6
-_MOST_JOINED, _LEAST_SENTENCES = 5, 3
+_JOINED_SHARE = 0.75
+_MOST_JOINED, _LEAST_SENTENCES, _NEIGHBOURS = 5, 3, 30
+_THINNED_SHARE = 0.5
 
 
 @dataclass
@@ -50,17 +51,26 @@ class ArticleMix:
         return [self._cropped(example, generator) for example in drawn]
 
     def _draw_one(self, corpus: int, generator: random.Random) -> Example:
-        (example,), kind = generator.choices(self.corpora[corpus], self._weights[corpus]), generator.random()
-        if kind < self.alone_share:
-            return _joined([generator.choice(_segments(example))])
+        examples, kind = self.corpora[corpus], generator.random()
+        (index,) = generator.choices(range(len(examples)), self._weights[corpus])
         if kind >= self.alone_share + self.rearranged_share:
-            return example
+            return examples[index]
+        if kind < self.alone_share:
+            segment = generator.choice(_segments(examples[index]))
+            is_thinned = self.rearranged_share and generator.random() < _THINNED_SHARE
+            return _joined([_thinned(segment, generator.randint(4, 24), generator) if is_thinned else segment])
         if generator.random() >= _JOINED_SHARE:
-            return _joined(generator.sample(segments := _segments(example), len(segments)))
-        others = generator.choices(self.corpora[corpus], k=generator.randint(2, _MOST_JOINED))
-        longest = round(_LEAST_SENTENCES * 12 ** generator.random())
+            return _joined(generator.sample(segments := _segments(examples[index]), len(segments)))
+        # Neighbours in a corpus have the same form, as captions do, so that only the subject tells them apart.
+        index = generator.randrange(len(examples))
+        neighbours = examples[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS]
+        others = generator.sample(neighbours, min(generator.randint(2, _MOST_JOINED), len(neighbours)))
         segments = [generator.choice(_segments(other)) for other in others]
-        return _joined([_part(own, 0, generator.randint(longest, 2 * longest)) for own in segments])
+        least = round(_LEAST_SENTENCES * 10 ** generator.random())
+        sizes = [generator.randint(least, 2 * least) for _ in segments]
+        if generator.random() < _THINNED_SHARE:
+            return _joined([_thinned(own, size, generator) for own, size in zip(segments, sizes, strict=True)])
+        return _joined([_part(own, 0, size) for own, size in zip(segments, sizes, strict=True)])
 
     def _cropped(self, example: Example, generator: random.Random) -> Example:
         if not self.crop or (spare := _size(example) - self.crop) <= 0:
@@ -90,6 +100,14 @@ def _part(example: Example, first: int, after: int) -> Example:
     return {name: values[start:end] if name == "input_ids" else values[first:after] for name, values in example.items()}
 
 
+def _thinned(segment: Example, size: int, generator: random.Random) -> Example:
+    """Its first sentence and a sample of the others. They repeat few words, as a terse text does."""
+    kept = [0, *sorted(generator.sample(range(1, _size(segment)), min(size, _size(segment)) - 1))]
+    ids = segment["input_ids"].split(segment["sentence_lengths"].tolist())
+    thinned = {name: values[kept] for name, values in segment.items() if name != "input_ids"}
+    return {**thinned, "input_ids": torch.cat([ids[sentence] for sentence in kept])}
+
+
 def _segments(example: Example) -> list[Example]:
     edges = [*example["boundary_labels"].nonzero().flatten().tolist(), _size(example)]
     return [_part(example, first, after) for first, after in pairwise(edges)]
@@ -103,8 +121,10 @@ def _joined(segments: list[Example]) -> Example:
         segment["heading_labels"] = torch.nn.functional.pad(words, (0, width - words.shape[1]), value=-1)
     joined = {name: torch.cat([segment[name] for segment in segments]) for name in segments[0] if name != "cues"}
     flags = joined["flags"]
+    flags[flags[:, 0] == 1, 2] = 0
     flags[:, :2] = 0
-    flags[0, 0] = flags[-1, 1] = 1
-    flags[joined["boundary_labels"] == 1, 2] = 1
+    if flags[:, 2].any():  # unlike captions, it has paragraphs
+        flags[joined["boundary_labels"] == 1, 2] = 1
+    flags[0, 0] = flags[0, 2] = flags[-1, 1] = 1
     flags[:, 3] = flags[:, 2].roll(-1)
     return joined
