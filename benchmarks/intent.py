@@ -14,6 +14,12 @@ SMALL_CORPORA = ("chemical", "nicta_piboso", "csabstract")
 CORPORA = (*SMALL_CORPORA, "pmc_rct")
 PUBLISHED_CORPORA = (*SMALL_CORPORA, "pubmed20k")
 
+_PERPLEXITIES = {
+    "perplexity_sampled": "INTENT, in the authors' form",
+    "perplexity": "with the mean theta and the best labels",
+    "perplexity_elbo": "its ELBO bound",
+    "perplexity_shuffled_theta": "with another document's theta",
+}
 _MINILM = ("--encoder", "sentence-transformers/all-MiniLM-L6-v2")
 _PUBLISHED_FLAGS = (
     *("--encoder", "allenai/scibert_scivocab_uncased", "--learning_rate", "1e-5", "--topic_learning_rate", "1e-3"),
@@ -72,9 +78,8 @@ def _label_table(store: Store) -> str:
     for run in [*map(Run, CORPORA), Run("csabstract", 50)]:
         results, baselines = store.get(run.name), store.get(f"intent-baselines-{run.corpus}")
         figures = [cell(results, "test", "micro_f1"), cell(results, "test", "macro_f1"), cell(baselines, "tfidf")]
-        minutes = cell(results, "seconds_since_last_start", scale=1 / 60, digits=0)
-        rows.append([f"`{run.corpus}`", run.num_topics, *figures, minutes])
-    return table(["Corpus", "K", "INTENT micro-F1", "INTENT macro-F1", "TF-IDF micro-F1", "Minutes"], rows)
+        rows.append([f"`{run.corpus}`", run.num_topics, *figures])
+    return table(["Corpus", "K", "INTENT micro-F1", "INTENT macro-F1", "TF-IDF micro-F1"], rows)
 
 
 def _topic_tables(store: Store) -> tuple[str, str]:
@@ -82,16 +87,14 @@ def _topic_tables(store: Store) -> tuple[str, str]:
     perplexities, coherences = [], []
     for run in [*map(Run, CORPORA), Run("csabstract", 50)]:
         results, baselines, k = store.get(run.name), store.get(f"intent-baselines-{run.corpus}"), str(run.num_topics)
-        ours = [whole(results, "test", key) for key in ("perplexity", "perplexity_elbo", "perplexity_shuffled_theta")]
+        ours = [whole(results, "test", key) for key in _PERPLEXITIES]
         theirs = [whole(baselines, k, model, "perplexity") for model in ("unigram", "lda")]
         perplexities.append([f"`{run.corpus}`", k, *ours, *theirs])
         coherence = [fine(results, "test", "npmi"), *(fine(baselines, k, model, "npmi") for model in ("lda", "random"))]
         distinct = [whole(results, "test", "distinct_top_words"), whole(baselines, k, "lda", "distinct_top_words")]
         coherences.append([f"`{run.corpus}`", k, *coherence, *distinct])
     return (
-        table(
-            ["Corpus", "K", "INTENT", "its ELBO bound", "with theta shuffled", "Unigram a label", "LDA"], perplexities
-        ),
+        table(["Corpus", "K", *_PERPLEXITIES.values(), "Unigram a label", "LDA"], perplexities),
         table(["Corpus", "K", "INTENT", "LDA", "Random words", "Distinct words: INTENT", "LDA"], coherences),
     )
 
@@ -135,8 +138,9 @@ def write_tables(store: Store) -> None:
         "intent perplexity": perplexity,
         "intent npmi": coherence,
         "intent ablation": _ablation(store),
-        "intent published setting": _published_setting(store),
     }
+    if any(store.get(run.name) for run in planned_runs(published=True)):
+        blocks["intent published setting"] = _published_setting(store)
     write_blocks(store.page, blocks)
 
 

@@ -107,8 +107,10 @@ _COLUMNS = {
     "f1": "Topic F1 = P@1",
     "map": "Topic MAP",
     "sentence_accuracy": "Sentence accuracy",
-    "heading_p_at_1": "Heading P@1",
-    "heading_map": "Heading MAP",
+    "heading_p_at_1_all_pairs": "Heading P@1",
+    "heading_map_all_pairs": "Heading MAP",
+    "heading_p_at_1": "Heading P@1, known words",
+    "heading_map": "Heading MAP, known words",
 }
 
 
@@ -124,7 +126,7 @@ def _corpus_table(store: Store, runs: Sequence[Run], columns: Sequence[str]) -> 
 
 
 def write_tables(store: Store) -> None:
-    without_topics = ("pk", "window_diff", "heading_p_at_1", "heading_map")
+    without_topics = ["pk", "window_diff", *(key for key in _COLUMNS if key.startswith("heading"))]
     cross_rows = [
         [name, *(cell(store.get(f"sector-cross-{corpus}"), name, "pk") for corpus in CROSS_DATASET)]
         for name in ("emd", "bemd", "No boundaries")
@@ -138,10 +140,10 @@ def write_tables(store: Store) -> None:
         "sector general": _corpus_table(store, [GENERAL], without_topics),
         "sector german": _corpus_table(store, [GERMAN], without_topics),
         "sector cross-dataset": table(["Pk", *(f"`{corpus}`" for corpus in CROSS_DATASET)], cross_rows),
-        "sector published setting": table(
-            ["SECTOR's F1, bemd", *(f"`{name}`" for name in CONFIGURATIONS)], published_rows
-        ),
     }
+    if any(store.get(Run(corpus, encoder).name) for corpus in WIKISECTION for encoder in PAPER_ENCODERS):
+        header = ["SECTOR's F1, bemd", *(f"`{name}`" for name in CONFIGURATIONS)]
+        blocks["sector published setting"] = table(header, published_rows)
     write_blocks(store.page, blocks)
 
 

@@ -42,7 +42,7 @@ def markdown_blocks(text: str) -> list[Block]:
     # Plain text indents its paragraphs and quotations too.
     indents_code = any(token.markup.startswith("#") for token in tokens)
     blocks = [Block(*trimmed(text, 0, body), "code")] if body else []
-    for token, following in pairwise([*tokens, None]):
+    for token, following in pairwise([*tokens, *tokens[-1:]]):
         kind = _kind(token, indents_code)
         if kind is None:
             continue

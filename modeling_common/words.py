@@ -54,7 +54,7 @@ def locate_words(text: str, start: int, end: int, whole_words: bool = True) -> I
         places = list(_word_pattern(token.group(), whole_words).finditer(text, *token.span()))
         # Normalising may join or part words, as with a combining accent.
         for word, place in zip(words, places if len(places) == len(words) else [token] * len(words), strict=True):
-            yield word, *place.span()
+            yield word, place.start(), place.end()
 
 
 def tokenize(tokenizer: PreTrainedTokenizerBase, sentences: Sequence[str]) -> list[list[int]]:

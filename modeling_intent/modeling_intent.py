@@ -4,7 +4,7 @@ Shapes: B documents, W windows, T tokens, S sentences, N words, K topics, I labe
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch import nn
@@ -86,7 +86,9 @@ class IntentModel(PortableModel):
     def __init__(self, config: IntentConfig, processor: IntentProcessor | None = None) -> None:
         super().__init__(config)
         self.processor = processor
-        self.encoder = ConvolutionEncoder(config) if config.convolution_widths else build_encoder(config.encoder_config)
+        self.encoder: Any = (
+            ConvolutionEncoder(config) if config.convolution_widths else build_encoder(config.encoder_config)
+        )
         state_size = config.sentence_size
         self.context = SentenceContext(state_size, config) if config.context_size else None
         state_size += 2 * config.context_size
@@ -179,7 +181,7 @@ class IntentModel(PortableModel):
             )
         sentences = read_sentences(self.encoder, config, input_ids, attention_mask, sentence_ids, num_sentences)
         with full_precision(sentences.device):
-            states = sentences = sentences.to(self.classifier[-1].weight.dtype)
+            states = sentences = sentences.to(cast(nn.Linear, self.classifier[-1]).weight.dtype)
             if self.context is not None:
                 states = self.context(states, sentence_mask)
             outputs: dict[str, Any] = {}

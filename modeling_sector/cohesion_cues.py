@@ -12,18 +12,26 @@ _OWN_WINDOWS = (2, 8, 32)
 # A word's distance to its nearest other use is 1, 2, up to 4, ... up to 64, more, or it has none.
 _DISTANCES = 9
 _LINK_REACHES = (2, 6, 16, 48)
-_PLAIN_SCALES = 4
+_PLAIN_SCALES = 5
 NUM_CUES = 2 * (_WINDOW_SCALES + _PLAIN_SCALES + 2 * len(_OWN_WINDOWS) + len(_LINK_REACHES) + 1) + 2 * _DISTANCES + 5
 
 
 @torch.no_grad()
 def cohesion_cues(
-    input_ids: torch.Tensor, lengths: torch.Tensor, mask: torch.Tensor, table: torch.Tensor, rarities: torch.Tensor
+    input_ids: torch.Tensor,
+    lengths: torch.Tensor,
+    mask: torch.Tensor,
+    table: torch.Tensor,
+    rarities: torch.Tensor,
+    common_axes: torch.Tensor,
 ) -> torch.Tensor:
-    """(B, N) and twice (B, S), with each id's vector and its rarity from 0 to 1 -> (B, S, NUM_CUES)."""
+    """(B, N) and twice (B, S) -> (B, S, NUM_CUES).
+
+    It needs each id's vector, its rarity from 0 to 1, and the unit directions that any two texts in one language share.
+    """
     mask, width = mask.to(table.dtype), lengths.shape[1]
     counts = mask.sum(1, keepdim=True)
-    ids, slots = _distinct_uses(input_ids, lengths)
+    ids, slots = distinct_uses(input_ids, lengths)
     # The uses of one id in one document lie together, in order.
     is_repeat = nn.functional.pad((ids[1:] == ids[:-1]) & (slots[1:] // width == slots[:-1] // width), (1, 0))[
         : len(ids)
@@ -38,7 +46,7 @@ def cohesion_cues(
     vectors = nn.functional.embedding_bag(ids[order], table, offsets, mode="sum", per_sample_weights=weights[order])
     vectors, totals = vectors.view(*mask.shape, -1), _sum_at(slots, weights, mask.numel()).view_as(mask)
     # Less what the whole document shares, a change of subtopic shows. With it, that two texts are unrelated.
-    plain = _cosines(vectors, _PLAIN_SCALES, ())
+    plain = _cosines(vectors - vectors @ common_axes.T @ common_axes, _PLAIN_SCALES, ())
     vectors -= totals[..., None] * (vectors.sum(1, keepdim=True) / totals.sum(1).clamp(min=1e-6)[:, None, None])
 
     cosines = [*plain, *_cosines(vectors, _WINDOW_SCALES, _OWN_WINDOWS)]
@@ -53,7 +61,7 @@ def cohesion_cues(
     return torch.cat(cues, dim=-1) * mask[..., None]
 
 
-def _distinct_uses(input_ids: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def distinct_uses(input_ids: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     """Each id once for each sentence that has it, with that sentence's slot among all B S. Sorted by id."""
     is_id = torch.arange(input_ids.shape[1], device=input_ids.device) < lengths.sum(1, keepdim=True)
     uses = (input_ids[is_id] * lengths.numel() + torch.repeat_interleave(lengths.flatten())).unique()

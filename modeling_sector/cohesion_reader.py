@@ -5,7 +5,7 @@ from torch import nn
 
 from modeling_common.recurrence import read_both_ways
 
-from .cohesion_cues import NUM_CUES
+from .cohesion_cues import NUM_CUES, distinct_uses
 from .configuration_sector import SectorConfig
 from .processing_sector import NUM_FLAGS
 
@@ -16,15 +16,18 @@ _WORDING_SIZE = 48
 # So that the model can do without them, in a genre or a language whose wording it does not know.
 _HIDDEN_WORDING_SHARE = 0.15
 _DROPOUT = 0.15
+_COMMON_AXES, _PASSAGE_IDS = 4, 64
 
 
 class CohesionReader(nn.Module):
     rarities: torch.Tensor
+    common_axes: torch.Tensor
 
     def __init__(self, config: SectorConfig) -> None:
         super().__init__()
         width, size = config.sentence_size, config.cohesion_size
         self.register_buffer("rarities", torch.empty(config.vocab_size))
+        self.register_buffer("common_axes", torch.empty(min(_COMMON_AXES, width), width))
         self.subject = nn.Linear(width, _WORDING_SIZE)
         self.edges = nn.Linear((_FIRST_IDS + _LAST_IDS + 1) * width, _WORDING_SIZE)
         self.mix = nn.Linear(NUM_CUES + NUM_FLAGS + 2 * _WORDING_SIZE, 2 * size)
@@ -35,12 +38,28 @@ class CohesionReader(nn.Module):
 
     def reset_parameters(self) -> None:
         nn.init.ones_(self.rarities)
+        nn.init.zeros_(self.common_axes)
 
     @torch.no_grad()
-    def fit(self, ids: torch.Tensor) -> None:
-        """Take each id's rarity, from 0 to 1, from the training text."""
+    def fit(self, ids: torch.Tensor, table: torch.Tensor) -> None:
+        """Take each id's rarity, from 0 to 1, and the directions that most passages share, from the training text."""
         surprise = (len(ids) + 2) / (ids.bincount(minlength=len(self.rarities)) + 1)
         self.rarities.copy_(surprise.log() / surprise.log().max())
+        starts, weights = torch.arange(0, len(ids), _PASSAGE_IDS), self.rarities[ids].square()
+        passages = nn.functional.normalize(
+            nn.functional.embedding_bag(ids, table, starts, mode="sum", per_sample_weights=weights)
+        )
+        self.common_axes.copy_(torch.linalg.eigh(passages.T @ passages).eigenvectors.T[-len(self.common_axes) :])
+
+    @torch.no_grad()
+    def directions(self, input_ids: torch.Tensor, lengths: torch.Tensor, table: torch.Tensor) -> torch.Tensor:
+        """Each sentence's unit vector, without what all text shares, (B, S, width)."""
+        ids, slots = distinct_uses(input_ids, lengths)
+        sums = table.new_zeros(lengths.numel(), table.shape[1]).index_add_(
+            0, slots, table[ids] * self.rarities[ids, None] ** 2
+        )
+        own = sums - sums @ self.common_axes.T @ self.common_axes
+        return nn.functional.normalize(own, dim=-1).unflatten(0, lengths.shape)
 
     def forward(
         self, cues: torch.Tensor, flags: torch.Tensor, vectors: torch.Tensor, edges: torch.Tensor, mask: torch.Tensor

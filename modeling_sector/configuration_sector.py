@@ -44,6 +44,8 @@ class SectorConfig(PortableConfig):
         cohesion_size: The cells of two further LSTMs, which read for the boundary output how the words of each
             sentence recur around it. That output then also says where a subsection or a paragraph might open.
             It needs `emb`. 0 leaves them out.
+        contrast_weight: At prediction time, in a short text, how much it adds to a boundary's logit that the sentences
+            on either side are alike, and those across it are not. It needs `cohesion_size`.
         max_sentences: The pipeline reads a longer document in windows of this many.
         hidden_breaks_share: The share of training documents whose paragraph breaks are hidden.
         labels_are_headings: The topic classes are common headings, which neighbouring sections may share.
@@ -75,6 +77,7 @@ class SectorConfig(PortableConfig):
     unbroken_threshold: float | None = None
     boundary_cues: bool = False
     cohesion_size: int = 0
+    contrast_weight: float = 0.0
     max_sentences: int | None = None
     hidden_breaks_share: float = 0.0
     labels_are_headings: bool = False

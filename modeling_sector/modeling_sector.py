@@ -21,6 +21,7 @@ from .configuration_sector import SectorConfig
 from .pipeline_sector import SectorPipeline
 from .processing_sector import NUM_FLAGS, OPENS_PARAGRAPH, SectorProcessor, hide_paragraph_flags
 from .sentence_encoders import INPUT_RMS, build_sentence_encoder
+from .short_texts import LONGEST_SHORT_TEXT, contrast
 
 # For sections, subsections and paragraphs. They are rare, and the other outputs each have a loss for both directions.
 _OPENING_LOSS_WEIGHTS = (10.0, 6.0, 3.0)
@@ -139,6 +140,9 @@ class SectorModel(PortableModel):
             del vectors, inputs  # the largest tensors of a long document
             embeddings = self.topic_embedding(states).tanh()
             openings = None if self.boundary_output is None else self.boundary_output(states, extras)
+            boundary_logits = None if openings is None else openings[..., 0]
+            if boundary_logits is not None and self.config.contrast_weight and not self.training:
+                boundary_logits = boundary_logits + self._contrast(input_ids, sentence_lengths, sentence_mask)
 
         losses = []
         if labels is not None and self.topic_output is not None:
@@ -159,7 +163,7 @@ class SectorModel(PortableModel):
             heading_logits=_project(self.heading_output, both) if self.heading_output and output_logits else None,
             forward_embeddings=embeddings[0],
             backward_embeddings=embeddings[1],
-            boundary_logits=None if openings is None else openings[..., 0],
+            boundary_logits=boundary_logits,
             cut_logits=None if openings is None or self.cohesion is None else openings[..., 1:],
             hidden_states=hidden_states and (*hidden_states, both / 2),
         )
@@ -171,8 +175,20 @@ class SectorModel(PortableModel):
         """The cues (B, S, any) that a model with `cohesion_size` reads. They do not change in training."""
         assert self.cohesion is not None
         return cohesion_cues(
-            input_ids, sentence_lengths, sentence_mask, self.sentence_encoder.table, self.cohesion.rarities
+            input_ids,
+            sentence_lengths,
+            sentence_mask,
+            self.sentence_encoder.table,
+            self.cohesion.rarities,
+            self.cohesion.common_axes,
         )
+
+    def _contrast(self, input_ids: torch.Tensor, lengths: torch.Tensor, mask: torch.Tensor) -> torch.Tensor | float:
+        counts = mask.sum(1, keepdim=True)
+        if self.cohesion is None or counts.min() >= LONGEST_SHORT_TEXT:
+            return 0.0
+        directions = self.cohesion.directions(input_ids, lengths, self.sentence_encoder.table)
+        return self.config.contrast_weight * contrast(directions, counts)
 
     def _lstm_inputs(
         self, input_ids: torch.Tensor, sentence_lengths: torch.Tensor, is_sentence: torch.Tensor, flags: torch.Tensor

@@ -8,6 +8,8 @@ LONGEST_PHRASE = 4
 _LONGEST_CHARS, _LONGEST_UNSPACED_CHARS = 60, 16
 _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _JOINED, _MARKED, _OPENING = range(3)
+# Two of the features.
+_FREE_EDGES = slice(1, 3)
 _JOINS = {"": _JOINED, " ": _JOINED, "\xa0": _JOINED}
 
 
@@ -51,6 +53,10 @@ class Phrases:
         )
         columns = [*self._of_uses(firsts, lasts, spellings, heads), *self._of_words()] if len(heads) else [heads]
         self.features = np.array(columns, np.float32).T
+
+    def wholeness(self) -> np.ndarray:
+        """(P,), from 0 to 3: it has several words, and its uses have no further content word on either side."""
+        return (self.firsts != self.lasts) + self.features[:, _FREE_EDGES].sum(1)
 
     def _every_use(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         words, is_content = self.words, self._is_content

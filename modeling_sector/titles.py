@@ -54,7 +54,9 @@ def phrase_scores(phrases: Phrases) -> np.ndarray:
         roles[phrases.after, 4],
     ]
     inputs = np.concatenate([phrases.features, np.stack(wording, 1)], axis=1)
-    return np.maximum(inputs @ weights["hidden"] + weights["bias"], 0) @ weights["output"]
+    learnt = np.maximum(inputs @ weights["hidden"] + weights["bias"], 0) @ weights["output"]
+    # The ranker likes a safe single word. A whole phrase reads better, and fits the headings as well.
+    return learnt + phrases.wholeness()
 
 
 def section_titles(outline: Outline, extents: Sequence[Extent]) -> list[str]:

@@ -1,3 +1,4 @@
+import functools
 import json
 import os
 import shutil
@@ -32,8 +33,9 @@ import pytest  # noqa: E402
 from accelerate.state import AcceleratorState, GradientState  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
-from tests.support import corpora, models  # noqa: E402
+from tests.support import corpora, models, processes  # noqa: E402
 from tests.support.paths import ROOT, SHARED  # noqa: E402
+from tests.support.training import train  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -50,6 +52,17 @@ def _fresh_accelerate():
     yield
     AcceleratorState._reset_state(reset_partial_state=True)
     GradientState._reset_state()
+
+
+def pytest_collection_modifyitems(items):
+    """Marks the tests that train, start a process, or need the real corpora or the ready models."""
+    for item in items:
+        called = [vars(item.module).get(name) for name in item.function.__code__.co_names]
+        is_heavy = any(
+            own is heavy for own in called for heavy in (train, processes.run, processes.run_json, processes.start)
+        )
+        if is_heavy or {"flags", "baseline", "shared", "ready", "data_dir"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 def do_without(reason):
@@ -160,3 +173,15 @@ def flags(encoders, corpus_files):
         "intent": [*common, "--dataset", corpus_files["intent"], "--num_topics", "3", "--topic_warmup_steps", "5"],
         "sector": [*common, "--dataset", corpus_files["sector"], "--lstm_size", "16", "--embedding_size", "8"],
     }
+
+
+@pytest.fixture(scope="session")
+def baseline(flags, tmp_path_factory):
+    """Gives the folder and the results of a run with `flags` alone. Each is trained once, so change neither."""
+
+    @functools.cache
+    def trained(kind):
+        folder = tmp_path_factory.mktemp(kind)
+        return folder, train(kind, flags, folder)
+
+    return trained

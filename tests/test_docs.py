@@ -9,13 +9,15 @@ import pytest
 
 from rubricate.cli import main
 from tests.support import corpora
+from tests.support.documents import DOCUMENTS, WIND
+from tests.support.embeddings import WordEmbeddings
 from tests.support.exports import FORMATS
 from tests.support.paths import ROOT
 from tests.support.training import train
 
 PAGES = [
     page
-    for pattern in ("README.md", "docs/*.md", "metric_scripts/*/README.md", "ready_models/packed/*/README.md")
+    for pattern in ("*.md", "docs/*.md", "metric_scripts/*/README.md", "ready_models/packed/*/README.md")
     for page in sorted(ROOT.glob(pattern))
 ]
 # The others need a corpus from the network, the Hub, or several GPUs.
@@ -40,6 +42,7 @@ def users_folder(ready, tmp_path, monkeypatch):
     corpora.write_markdown(tmp_path / "notes", corpora.articles(10))
     for name, content in {
         "export.ris": FORMATS["ris"],
+        "paper.pdf": DOCUMENTS["pdf"],
         "export.csv": FORMATS["csv"],
         "pubmed.xml.gz": gzip.compress(FORMATS["pubmed"]),
     }.items():
@@ -67,9 +70,19 @@ def test_commands_run(page, encoders, users_folder, tmp_path, capsys):
             assert train(kind, {kind: words[4:]}, words[-1], *options)["test"]
 
 
+def test_the_guide_to_search_answers_with_a_page(users_folder, tmp_path):
+    exec(blocks(ROOT / "docs/chunking.md", "python"), names := {})
+    (tmp_path / "pdfs").mkdir()
+    shutil.copy("paper.pdf", "pdfs")
+    answer = names["ask"]("pdfs", WIND, WordEmbeddings())
+    assert WIND in answer and answer.endswith("paper.pdf, Weather, page 2)")
+
+
 def test_the_readme_shows_real_output(users_folder, capsys):
     main(["roles", "examples/abstract.txt"])
-    assert capsys.readouterr().out == blocks(ROOT / "README.md", "text")
+    roles = capsys.readouterr().out
+    main(["sections", "examples/notes.txt"])
+    assert f"{roles}\n{capsys.readouterr().out}" == blocks(ROOT / "README.md", "text")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=page_id)

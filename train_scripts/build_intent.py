@@ -51,7 +51,7 @@ def build_intent_model(
         config_options |= {name: getattr(trained.config, name) for name in _LIGHT_ENCODER_SETTINGS}
     if is_light := bool(config_options.get("convolution_widths")):
         config_options |= {"vocab_size": len(tokenizer), "separator_id": tokenizer.sep_token_id or 0}
-        window, prefix = _LIGHT_WINDOW, []
+        window, prefix = _LIGHT_WINDOW, list[int]()
     else:
         check_runs_alone(encoder, pretrained)
         for name in ("attention_probs_dropout_prob", "attention_dropout"):

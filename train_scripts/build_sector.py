@@ -97,7 +97,7 @@ def build_sector_model(
         ids, lengths = (torch.cat([example[key] for example in examples]) for key in ("input_ids", "sentence_lengths"))
         model.sentence_encoder.fit(word_vectors, ids, lengths)
         if model.cohesion is not None:
-            model.cohesion.fit(ids)
+            model.cohesion.fit(ids, model.sentence_encoder.table)
     _start_heading_bias(model, examples)
     return model, examples
 

@@ -51,6 +51,7 @@ _ADJUSTABLE_FLAGS = (
     "unbroken_threshold",
     "hidden_breaks_share",
     "max_sentences",
+    "contrast_weight",
 )
 # For a new model only.
 _ARCHITECTURES: dict[str, dict[str, Any]] = {
@@ -93,6 +94,7 @@ class SectorArguments(RunArguments):
     boundary_output: bool | None = flag(None, "Learn where sections open. Not in the paper.")
     boundary_cues: bool | None = flag(None, "Read lengths, first words and cohesion too. Not in the paper.")
     cohesion_size: int | None = flag(None, "Cells of two LSTMs that read how words recur. It needs emb.")
+    contrast_weight: float | None = flag(None, "With those, how readily a short text's unrelated parts come apart.")
     max_sentences: int | None = flag(None, "The pipeline reads a longer document in windows of this many.")
     hidden_breaks_share: float | None = flag(None, "Hide line breaks from this share of documents. By default 0.4.")
     single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.25.")
@@ -129,7 +131,9 @@ class SectorArguments(RunArguments):
         self.check_at_least(1, "heading_vocab_size", "lstm_size", "embedding_size", "word_vector_size")
         self.check_at_least(1, "max_sentences", "crop_sentences", "samples_per_epoch")
         self.check_at_least(0, "table_learning_rate", "encoder_learning_rate", "heading_classes")
-        self.check_at_least(0, "single_section_share", "cohesion_size", "captions_share", "written_headings_share")
+        self.check_at_least(
+            0, "single_section_share", "cohesion_size", "contrast_weight", "captions_share", "written_headings_share"
+        )
         self.check_share("rearranged_share")
         self.check_share("dropout", "input_dropout", "hidden_breaks_share", "boundary_threshold", "unbroken_threshold")
         if self.encoder and self.sentence_encoder in ("bow", "bloom"):

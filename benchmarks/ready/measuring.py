@@ -1,11 +1,13 @@
 """Score the ready models, from the shipped files and through the pipeline."""
 
+from collections.abc import Callable
 from functools import partial
 from statistics import fmean
 from typing import Any
 
 import rubricate
 from modeling_sector.titles import phrase_titles
+from rubricate.pipelines import load_model
 from train_scripts.articles import segments_alone
 from train_scripts.corpora.article_variants import with_headings
 from train_scripts.corpora.heading_classes import OTHER
@@ -30,19 +32,19 @@ def score_roles(model: Any, corpus: str, split: Split) -> Scores:
 
 
 def measure_roles(name: str, store: Store) -> Scores:
-    model: Any = rubricate.pipeline(model=name).model
+    model = load_model(name)
     return {corpus: score_roles(model, corpus, store.splits(corpus)["test"]) for corpus in ABSTRACT_CORPORA}
 
 
 def measure_diseases(store: Store) -> Scores:
-    model, test = rubricate.pipeline(model="diseases").model, store.splits("wiki_disease")["test"]
+    model, test = load_model("diseases"), store.splits("wiki_disease")["test"]
     store.cache_vectors(model)  # most sentences are the same in both forms
     forms = {"test": test, "flat": test.without_line_breaks()}
     return {name: score_sector(model, split, headings=False) for name, split in forms.items()}
 
 
 def measure_papers(store: Store) -> Scores:
-    model, test = rubricate.pipeline(model="papers").model, store.splits("papers")["test"]
+    model, test = load_model("papers"), store.splits("papers")["test"]
     forms = {"test": test, "flat": test.without_line_breaks(), "headed": with_top_headings(test)}
     return {name: score_sector(model, split, k="document", headings=False) for name, split in forms.items()}
 
@@ -84,14 +86,14 @@ def share_kept_whole(pipeline: Any, split: Split) -> float:
 
 def title_f1(split: Split) -> float:
     """The mean word F1 of a phrase title against the author's heading, over the English reference sections."""
-    scores = []
+    scores: list[float] = []
     for row in (row for row in split.rows if row["language"] == "en"):
         extents, headings = zip(*headed_segments(row), strict=True)
         scores += map(word_f1, phrase_titles(row["text"], extents), headings)
     return fmean(scores)
 
 
-MEASURES = {
+MEASURES: dict[str, Callable[[Store], Scores]] = {
     "abstracts": partial(measure_roles, "abstracts"),
     "abstracts-small": partial(measure_roles, "abstracts-small"),
     "diseases": measure_diseases,

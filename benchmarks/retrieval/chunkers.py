@@ -18,7 +18,11 @@ _SEMANTIC_THRESHOLD = 0.1
 
 
 def _ours(store: Store, size: int, before: str = "", overlap_share: float = 0) -> Chunker:
-    options = {"max_chars": size, "overlap_chars": round(overlap_share * size), "return_context": bool(before)}
+    options: dict[str, Any] = {
+        "max_chars": size,
+        "overlap_chars": round(overlap_share * size),
+        "return_context": bool(before),
+    }
     sections = rubricate.pipeline(model="general", device="cpu", **options)
 
     def indexed(section: dict[str, Any]) -> str:

@@ -15,10 +15,13 @@ from .tables import write_tables
 Measure = Callable[[Store, int], Scores]
 _MEASURES: dict[str, tuple[str, Measure]] = {
     "abstracts": ("pmc_rct", throughput.measure_abstracts),
+    "small": ("pmc_rct", throughput.measure_small),
+    "export": ("pmc_rct", throughput.measure_export),
     "training": ("pmc_rct", throughput.measure_training_step),
     "general": ("wiki_general", throughput.measure_general),
     "diseases": ("wiki_disease", throughput.measure_diseases),
     "length": ("wiki_general", scaling.measure_long_documents),
+    "lines": ("wiki_general", scaling.measure_short_lines),
     "records": ("pmc_rct", scaling.measure_many_records),
     "start": ("pmc_rct", scaling.measure_cold_start),
     "accuracy": ("wiki_disease", measure_fast_accuracy),

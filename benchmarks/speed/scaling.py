@@ -1,23 +1,21 @@
 """Growth with the input, and the cold start. Each figure has a process of its own. Memory is read on Linux only."""
 
-import gzip
 import json
 import subprocess
 import sys
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
-from xml.sax.saxutils import escape
 
 import rubricate
 
 from ..store import Scores, Store
-from .throughput import abstract_texts, article_texts
+from .throughput import abstract_texts, article_texts, write_pubmed
 from .timing import time_in_turns
 
 # The longer document's characters.
 DOCUMENT_CHARS = {"general": 10_000_000, "diseases": 200_000, "abstracts": 200_000}
-RECORDS = 30_000
+RECORDS, LINES = 10_000, 200_000
 
 _READ_MEMORY = """
 import json, re, sys, time
@@ -40,10 +38,6 @@ main(sys.argv[1:])
 print(json.dumps({"megabytes": kilobytes("VmHWM") / 1024}))
 """
 _IMPORTS = "import torch; from transformers import AutoModel, AutoTokenizer, BertModel"
-_RECORD = (
-    "<PubmedArticle><MedlineCitation><PMID>{}</PMID><Article><Abstract><AbstractText>{}</AbstractText></Abstract>"
-    "</Article></MedlineCitation></PubmedArticle>\n"
-)
 
 
 def _python(*arguments: object) -> str:
@@ -68,21 +62,27 @@ def measure_long_documents(store: Store, repeats: int) -> Scores:
     return scores
 
 
+def measure_short_lines(store: Store, repeats: int) -> Scores:
+    """The worst case for memory: each line is a sentence."""
+    rubricate.ready_model("general")
+    words = cycle(" ".join(article_texts(store, "wiki_general")).split())
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "document")
+        path.write_text("".join(f"{next(words).title()}.\n" for _ in range(LINES)), encoding="utf-8")
+        return json.loads(_python("-c", _READ_MEMORY + _ONE_DOCUMENT, "general", path))
+
+
 def measure_many_records(store: Store, repeats: int) -> Scores:
-    """A gzipped PubMed file. `roles` gets a few words of each abstract, as whole ones would take an hour."""
     texts, scores = abstract_texts(store), Scores()
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "pubmed.xml.gz"), Path(folder, "labelled.jsonl")
-        for command, chars in (("sections", None), ("roles", 25)):
+        for command, model in (("sections", "general"), ("roles", "abstracts-small")):
+            rubricate.ready_model(model)
             scores[command] = {}
             for size, count in (("short", RECORDS // 10), ("long", RECORDS)):
-                with gzip.open(source, "wt", encoding="utf-8", compresslevel=1) as file:
-                    file.write("<PubmedArticleSet>\n")
-                    for number, text in enumerate(islice(cycle(texts), count)):
-                        file.write(_RECORD.format(number, escape(text[:chars])))
-                    file.write("</PubmedArticleSet>\n")
-                printed = _python("-c", _READ_MEMORY + _ONE_COMMAND, command, source, "--output", output)
-                scores[command][size] = json.loads(printed)
+                write_pubmed(source, islice(cycle(texts), count))
+                arguments = (command, source, "--model", model, "--output", output)
+                scores[command][size] = json.loads(_python("-c", _READ_MEMORY + _ONE_COMMAND, *arguments))
     return scores
 
 

@@ -1,15 +1,17 @@
 """The speed page's tables."""
 
 from ..page import NOT_RUN, cell, table, write_blocks
+from ..ready.measuring import ABSTRACT_CORPORA
 from ..store import Scores, Store
-from .fast_accuracy import ABSTRACT_CORPORA
-from .scaling import DOCUMENT_CHARS, RECORDS
+from .scaling import DOCUMENT_CHARS, LINES, RECORDS
 
 _LIBRARY_ABSTRACTS = 25_000_000
 # What is measured, against what, and where the ratio's two terms are kept.
 _RATIOS = (
     ("`abstracts`, time", "its bare encoder on sorted, ready-made batches", "abstracts", "default", "bare"),
     ("`abstracts` with `fast`, speed", "its default fp32 mode", "abstracts", "default", "fast"),
+    ("`abstracts-small`, speed", "`abstracts`", "small", "large", "small"),
+    ("`rubricate roles` with it on a PubMed file, speed", "its pipeline alone", "export", "pipeline", "command"),
     ("an INTENT training step, time", "the same encoder with a linear head", "training", "intent", "linear"),
     ("`general`, speed", "chonkie's `SemanticChunker`", "general", "chonkie", "general"),
     ("`general`, speed", "nltk's TextTiling", "general", "text tiling", "general"),
@@ -34,12 +36,18 @@ def _growth(scores: Scores | None, name: str, measure: str) -> str:
     return f"{long / short:.3g}x, to {long:.0f}{unit}" if long else "–"
 
 
-def _estimate(scores: Scores | None) -> str:
+def _estimate(store: Store) -> str:
     rows = []
-    for name, mode in (("default", "fp32"), ("fast", "`fast`")) if scores else ():
-        rate = scores["documents"] / scores["seconds"][name] / scores["threads"]  # type: ignore[index]
-        rows.append([mode, f"{rate:.1f}", f"{round(_LIBRARY_ABSTRACTS / rate / 3600, -1):,.0f}"])
-    return table(["`abstracts`", "Abstracts a second and core, measured", "Core-hours for 25 million, estimated"], rows)
+    for title, kept, name in (
+        ("`abstracts`", "abstracts", "default"),
+        ("`abstracts` with `fast`", "abstracts", "fast"),
+        ("`abstracts-small`, the whole command", "export", "command"),
+    ):
+        if scores := store.get(f"speed-{kept}"):
+            rate = scores["documents"] / scores["seconds"][name] / scores["threads"]
+            hours = float(format(_LIBRARY_ABSTRACTS / rate / 3600, ".2g"))
+            rows.append([title, f"{rate:.3g}", f"{hours:,.0f}"])
+    return table(["Model", "Abstracts a second and core, measured", "Core-hours for 25 million, estimated"], rows)
 
 
 def _accuracy(store: Store) -> str:
@@ -69,10 +77,15 @@ def write_tables(store: Store) -> None:
         [title, *(_growth(store.get(f"speed-{kept}"), name, measure) for measure in ("seconds", "megabytes"))]
         for title, kept, name in inputs
     ]
+    per_line = cell(store.get("speed-lines"), "megabytes", scale=1024 / LINES, digits=2)
     blocks = {
         "ratios": table(["Measured", "Against", "Ratio"], ratios),
+        "versions": "The peers: "
+        + ", ".join((store.get(f"speed-{name}") or {}).get("versions", NOT_RUN) for name in ("general", "diseases"))
+        + ".",
         "growth": table(["Against a tenth of the input", "Time", "Peak memory"], growth),
+        "lines": f"With {LINES:,} lines of one word, `general` needs {per_line} kB a line.",
         "fast accuracy": _accuracy(store),
-        "estimate": _estimate(store.get("speed-abstracts")),
+        "estimate": _estimate(store),
     }
     write_blocks(store.page, blocks)

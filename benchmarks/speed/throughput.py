@@ -1,6 +1,12 @@
 """The ready models against their bare encoders and against other tools, from raw strings to finished results."""
 
+import gzip
+import tempfile
+from collections.abc import Iterable
+from itertools import cycle, islice
+from pathlib import Path
 from typing import Any
+from xml.sax.saxutils import escape
 
 import torch
 
@@ -8,13 +14,16 @@ import rubricate
 from modeling_common import split_sentences
 from modeling_common.batching import batch_by_length, pad_and_stack
 from modeling_common.split_document import as_document
+from rubricate.cli import main
 from rubricate.pipelines import load_model
 from train_scripts.starting.pretrained import MINILM
 
-from ..peers import semantic_chunker
+from ..peers import semantic_chunker, versions
 from ..sector_baselines import text_tiling
 from ..store import Scores, Store
 from .timing import in_parts, time_in_turns
+
+EXPORT_RECORDS = 10_000
 
 _WARM_UP = "Falls are common. We followed 90 residents.\nFalls halved. " * 20
 # TextTiling and a transformer are slow, so they get every nth article.
@@ -65,6 +74,43 @@ def measure_abstracts(store: Store, repeats: int) -> Scores:
     return {"seconds": time_in_turns(jobs, parts, repeats), "documents": len(texts), "precision": fast.precision}
 
 
+def measure_small(store: Store, repeats: int) -> Scores:
+    """Each repeat of the small model has a pipeline of its own, so that none gains from having seen the words."""
+    texts, large = abstract_texts(store), _warm_pipeline("abstracts")
+    pipelines = [_warm_pipeline("abstracts-small") for _ in range(repeats)]
+    jobs = {"large": lambda _: large(texts), "small": lambda _: pipelines.pop()(texts)}
+    return {"seconds": time_in_turns(jobs, [texts], repeats), "documents": len(texts)}
+
+
+def measure_export(store: Store, repeats: int) -> Scores:
+    """Both sides load the model, and neither pays for the imports."""
+    rows = [row for split in store.splits("pmc_rct").values() for row in split.rows]
+    texts = list(islice(cycle(" ".join(row["sentences"]) for row in rows), EXPORT_RECORDS))
+    _warm_pipeline("abstracts-small")
+    with tempfile.TemporaryDirectory() as folder:
+        write_pubmed(source := Path(folder, "pubmed.xml.gz"), texts)
+        command = ["roles", str(source), "--model", "abstracts-small", "--device", "cpu", "-q", "-o", f"{source}.jsonl"]
+        jobs = {"command": lambda _: main(command), "pipeline": lambda _: _warm_pipeline("abstracts-small")(texts)}
+        return {"seconds": time_in_turns(jobs, [texts], repeats), "documents": len(texts)}
+
+
+def write_pubmed(path: Path, texts: Iterable[str]) -> None:
+    """Gzipped. Each record has a title, a journal, a DOI, six authors and ten subject headings, as real ones do."""
+    author = "<Author><LastName>Lund</LastName><ForeName>Kari</ForeName><Initials>K</Initials></Author>"
+    heading = '<MeshHeading><DescriptorName UI="D1" MajorTopicYN="N">Falls</DescriptorName></MeshHeading>'
+    with gzip.open(path, "wt", encoding="utf-8", compresslevel=1) as file:
+        file.write("<PubmedArticleSet>\n")
+        for number, text in enumerate(texts, start=1):
+            file.write(
+                f"<PubmedArticle><MedlineCitation><PMID>{number}</PMID><Article><Journal><JournalIssue><PubDate>"
+                "<Year>2020</Year></PubDate></JournalIssue><Title>Trials</Title></Journal>"
+                f'<ArticleTitle>Trial {number}</ArticleTitle><ELocationID EIdType="doi">10.1000/{number}</ELocationID>'
+                f"<Abstract><AbstractText>{escape(text)}</AbstractText></Abstract><AuthorList>{author * 6}</AuthorList>"
+                f"</Article><MeshHeadingList>{heading * 10}</MeshHeadingList></MedlineCitation></PubmedArticle>\n"
+            )
+        file.write("</PubmedArticleSet>\n")
+
+
 def measure_training_step(store: Store, repeats: int) -> Scores:
     """Forward, backward and AdamW, with no layer frozen. The linear head labels each token."""
     model, plain = (load_model("abstracts") for _ in range(2))
@@ -110,6 +156,7 @@ def measure_general(store: Store, repeats: int) -> Scores:
     }
     return {
         "seconds": time_in_turns(jobs, [texts], repeats),
+        "versions": versions("chonkie", "model2vec", "nltk"),
         "characters": sum(map(len, texts)),
         "sample seconds": time_in_turns(slow_jobs, [some], repeats=1),
     }
@@ -130,6 +177,7 @@ def measure_diseases(store: Store, repeats: int) -> Scores:
     }
     return {
         "seconds": time_in_turns(jobs, parts, repeats),
+        "versions": versions("sentence-transformers"),
         "sentences": sum(map(len, sentences)),
         "precision": fast.precision,
     }

@@ -36,7 +36,8 @@ def read_vtt(source: Source) -> Iterator[Record]:
 def _read(source: Source, kind: str) -> Iterator[Record]:
     import webvtt
 
-    text = source.read_all().lstrip()
+    # The parser refuses a cue's number with a space after it. A line of one space, as in automatic captions, stays.
+    text = "\n".join(line.rstrip() or line for line in source.read_all().lstrip().split("\n"))
     try:
         cues = webvtt.from_buffer(io.StringIO(text), format=kind).captions
     except Exception as error:  # its errors share no base class

@@ -6,7 +6,7 @@ The parser never sees the file's DOCTYPE, so no DTD is loaded and no entity of t
 import re
 from collections.abc import Iterator, Sequence
 from html.entities import html5
-from xml.etree.ElementTree import Element, TreeBuilder
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, fromstring
 from xml.parsers import expat
 
 from .records import InputError, ReadOptions, one_line
@@ -15,7 +15,7 @@ from .source import Source
 _MAX_DEPTH = 200
 # Each costs a few hundred bytes, from as little as four characters.
 _CHARS_PER_ELEMENT = 20
-_LONGEST_MARK, _LONGEST_ENDING = 64, 10_000
+_LONGEST_MARK, _LONGEST_ENDING, _LONGEST_PLAIN_RECORD = 64, 10_000, 400_000
 _ROOT = re.compile(
     r"\s*(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)\s*)*+<([A-Za-z_][\w:.-]*)[\s>/]", re.S
 )
@@ -37,7 +37,8 @@ def read_elements(source: Source, tags: Sequence[str]) -> Iterator[tuple[Element
     """Each element with one of the `tags`, and what is wrong with it. Of a broken one, the part before the fault."""
     found = False
     for line, text, is_whole in _cut(source, tags, source.options.max_record_chars):
-        element, fault = _parse(text, line, source.options)
+        element = _parse_plain(text)
+        element, fault = _parse(text, line, source.options) if element is None else (element, None)
         found, fault = True, fault if is_whole else source.options.too_long
         yield element, fault and f"{source.place(line)}: {fault}."
     if not found and (name := source.options.input_format):
@@ -95,6 +96,20 @@ def _cut(source: Source, tags: Sequence[str], max_chars: int) -> Iterator[tuple[
         yield finish()
     elif root not in ("", *tags) and not re.search(rf"</{re.escape(root)}\s*>|<{re.escape(root)}\b[^<>]*/>", ending):
         raise InputError(f"{source.place(line)}: the file ends before </{root}>, so it is cut off.")
+
+
+def _parse_plain(text: str) -> Element | None:
+    """Several times as fast as `_parse`, for a record of the usual size with no namespace and no named entity."""
+    if len(text) > _LONGEST_PLAIN_RECORD or "xmlns" in text or "xml:" in text:
+        return None
+    try:
+        level = [root := fromstring(text)]
+    except ParseError:
+        return None
+    for _ in range(_MAX_DEPTH):
+        if not (level := [child for element in level for child in element]):
+            return root
+    return None
 
 
 def _parse(text: str, first_line: int, options: ReadOptions) -> tuple[Element, str | None]:

@@ -38,7 +38,7 @@ def size_options(
     if overlap < 0 or (size is not None and overlap >= size):
         raise ValueError(f"The overlap ({overlap}) must be at least 0, and less than the size of a chunk ({size}).")
     if length is None:
-        sizes = {"max_chars": size, "overlap_chars": overlap}
+        sizes: dict[str, Any] = {"max_chars": size, "overlap_chars": overlap}
     else:
         sizes = {"max_tokens": size, "tokenizer": size and _Counter(length), "overlap_chars": overlap * _CHARS_A_TOKEN}
     return {**{name: value for name, value in sizes.items() if value}, **options}

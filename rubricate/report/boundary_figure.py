@@ -54,7 +54,7 @@ def _heat(sections: list[dict[str, Any]], groups: list[list[dict[str, Any]]]) ->
         totals.update(column)
     own = dict.fromkeys(section["label"] for section in sections)
     labels = list(own | dict(totals.most_common()))[: max(len(own), _LEAST_ROWS)]
-    rows = {
+    rows: dict[str, list[tuple[int, float]]] = {
         label: [(index, round(column[label], 2)) for index, column in enumerate(columns) if column[label] >= _FAINTEST]
         for label in labels
     }

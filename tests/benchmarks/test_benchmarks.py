@@ -5,11 +5,15 @@ import torch
 
 from benchmarks import improvements, intent, sector, sector_baselines
 from benchmarks.precision import QuickBfloat16Products
+from benchmarks.retrieval import __main__ as retrieval
+from benchmarks.retrieval.recall import Chunk, bm25_scores, recalls
 from benchmarks.speed import __main__ as speed
 from benchmarks.store import Store
 from modeling_common.split_document import as_document
+from modeling_sector import SectorModel
 from tests.support import corpora
 from tests.support.paths import ROOT
+from train_scripts.scoring.sector import score_sector
 
 
 @pytest.fixture
@@ -42,7 +46,7 @@ def test_intent_command_measures_once_and_marks_the_rest(data_dir, encoders, tmp
     command = [f"--data_dir={data_dir}", *places(tmp_path), "--only", name, "intent-baselines-pmc_rct"]
     intent.main([*command, "--trainer_flags", "--encoder", encoders["bert"], "--topic_warmup_steps", "2"])
     measured = json.loads((tmp_path / "runs_dir" / name / "results.json").read_text())["test"]["micro_f1"]
-    _, _, ours, _, tfidf, _ = row_of(tmp_path, "| `pmc_rct`")
+    _, _, ours, _, tfidf = row_of(tmp_path, "| `pmc_rct`")
     assert ours == f"{100 * measured:.1f}"
     assert float(tfidf) > 90  # the planted role words give it away
     assert row_of(tmp_path, "| `chemical`")[2] == "not run"
@@ -57,13 +61,19 @@ def test_intent_command_measures_once_and_marks_the_rest(data_dir, encoders, tmp
 def test_sector_command_scores_every_method_and_baseline(data_dir, tmp_path):
     names = ["sector-wiki_disease-bloom", "sector-baselines-wiki_disease", "sector-wiki_german-bloom"]
     sector.main([f"--data_dir={data_dir}", *places(tmp_path), "--only", *names, "--trainer_flags", "--lstm_size", "8"])
-    assert all(0 <= float(row_of(tmp_path, f"| `bloom`, {method} ")[1]) <= 100 for method in sector.METHODS)
+    model = SectorModel.from_pretrained(tmp_path / "runs_dir" / names[0])
+    test = Store(data_dir, *[tmp_path] * 3).splits("wiki_disease")["test"]
+    expected = {name: f"{100 * score_sector(model, test, **own)['pk']:.1f}" for name, own in sector.METHODS.items()}
+    assert {name: row_of(tmp_path, f"| `bloom`, {name} |")[1] for name in expected} == expected
+    assert len(set(expected.values())) > 1
     # Each planted section is one paragraph.
     assert row_of(tmp_path, "| Every paragraph")[1] == row_of(tmp_path, "| Sentence classifier, `nl`")[1] == "0.0"
     assert not (tmp_path / "results_dir/sector-wiki_german-bloom.json").exists()
 
 
-@pytest.mark.parametrize(("name", "benchmarks"), [("results", [intent, sector, improvements]), ("speed", [speed])])
+@pytest.mark.parametrize(
+    ("name", "benchmarks"), [("results", [intent, sector, improvements]), ("speed", [speed]), ("chunking", [retrieval])]
+)
 def test_each_page_shows_the_kept_scores(tmp_path, name, benchmarks):
     page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
     (tmp_path / "page").write_text(page, encoding="utf-8")
@@ -100,6 +110,14 @@ def test_speed_command_writes_the_ratio_of_what_it_timed(ready, data_dir, tmp_pa
 )
 def test_the_verdict_allows_for_noise(on, off, finding):
     assert finding in intent.verdict(on, off)
+
+
+def test_recall_counts_the_evidence_within_the_budget():
+    chunks = [Chunk("a", 0, 1900, "tide"), Chunk("b", 1900, 2400, "reef"), Chunk("a", 1900, 2400, "moon moon tide")]
+    questions = [{"corpus": "a", "evidence": [[1800, 2200]]}] * 3
+    scores = bm25_scores(["tide", "moon", "reef"], chunks)
+    # The budget cuts the second chunk after 100 characters, and another text's offsets count for nothing.
+    assert recalls(questions, chunks, scores).tolist() == [0.5, 0.75, 0]
 
 
 def test_text_tiling_finds_a_planted_boundary():

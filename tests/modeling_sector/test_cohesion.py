@@ -7,6 +7,7 @@ import torch
 from modeling_sector import SectorPipeline
 from modeling_sector.learned_segmentation import pooled_boundaries
 from modeling_sector.long_documents import read_in_windows
+from modeling_sector.short_texts import contrast
 from tests.support import corpora
 from tests.support.results import assert_covers
 
@@ -65,3 +66,13 @@ def test_a_long_document_is_the_same_alone_and_in_a_batch(cohesive_sector_model)
         alone = sections(text, merge_sections=False)
         assert [own["start"] for own in alone] == [own["start"] for own in result]
         assert [own["score"] for own in alone] == pytest.approx([own["score"] for own in result], abs=1e-4)
+
+
+def test_contrast_peaks_where_two_subjects_meet_and_only_in_a_short_text():
+    def joined(size):
+        return torch.eye(2).repeat_interleave(size, 0)[None]
+
+    found = contrast(joined(8), torch.tensor([[16]]))[0]
+    assert found.nonzero().flatten().tolist() == [8] and found[8] == pytest.approx(1 / 1.03 - 0.1)
+    assert not contrast(joined(48), torch.tensor([[96]])).any()
+    assert not contrast(torch.ones(1, 16, 1), torch.tensor([[16]])).any()

@@ -54,7 +54,6 @@ def test_unpacking_gives_the_model_back_to_half_precision(any_model, encoders, t
     assert model.processor.encode(TEXT) == any_model.processor.encode(TEXT)
 
 
-@pytest.mark.slow
 def test_the_hub_is_needed_once_at_a_pinned_commit(packed, tmp_path):
     manifest, commit = json.loads((packed / "manifest.json").read_text()), "1" * 40
     manifest["sources"]["tokenizer"] |= {"model": "someone/encoder", "revision": commit}

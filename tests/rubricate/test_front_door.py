@@ -8,13 +8,14 @@ from modeling_sector.configuration_sector import SEGMENTATION_METHODS
 from rubricate.cli import main
 from rubricate.commands.shared import SECTOR_METHODS
 from tests.support.processes import run
-from tests.support.training import TRAINERS, train
+from tests.support.training import TRAINERS
 
 
 @pytest.mark.parametrize("kind", TRAINERS)
-def test_evaluate_gives_the_trainers_test_scores(flags, corpus_files, tmp_path, capsys, kind):
-    expected = train(kind, flags, tmp_path)["test"]
-    command = ["evaluate", str(tmp_path), "--dataset", corpus_files[kind]]
+def test_evaluate_gives_the_trainers_test_scores(baseline, corpus_files, capsys, kind):
+    folder, results = baseline(kind)
+    expected = dict(results["test"])
+    command = ["evaluate", str(folder), "--dataset", corpus_files[kind]]
     if kind == "sector":
         main([*command, "--without-line-breaks"])
         assert json.loads(capsys.readouterr().out)["pk"] == pytest.approx(expected.pop("pk_without_line_breaks"))

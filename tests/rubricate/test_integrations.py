@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import zlib
 
 import haystack
 import pytest
@@ -10,7 +9,6 @@ from haystack.components.retrievers.in_memory import InMemoryBM25Retriever
 from haystack.components.writers import DocumentWriter
 from haystack.document_stores.in_memory import InMemoryDocumentStore
 from langchain_core.documents import Document
-from langchain_core.embeddings import Embeddings
 from langchain_core.vectorstores import InMemoryVectorStore
 from llama_index import core as llama
 from llama_index.core.ingestion import IngestionPipeline
@@ -21,23 +19,11 @@ from rubricate.integrations.chunks import chunk_metadata
 from rubricate.integrations.langchain import SectionSplitter
 from rubricate.integrations.llama_index import SectionNodeParser
 from tests.support import corpora
+from tests.support.embeddings import WordEmbeddings, bag_of_words
 
 FILLER = corpora.articles(1)[0]["text"]
 TEXT = f"# Harbour\n\n## Boats\n\n{FILLER}\n\n## Lamps\n\nThe lighthouse burns paraffin.\n\n## Again\n\n{FILLER}"
 QUERY = "lighthouse paraffin"
-
-
-def bag_of_words(text):
-    buckets = {zlib.crc32(word.strip(".").lower().encode()) % 512 for word in text.split()}
-    return [float(index in buckets) for index in range(512)]
-
-
-class WordEmbeddings(Embeddings):
-    def embed_documents(self, texts):
-        return list(map(bag_of_words, texts))
-
-    def embed_query(self, text):
-        return bag_of_words(text)
 
 
 class LlamaWordEmbeddings(llama.MockEmbedding):

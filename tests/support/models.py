@@ -13,7 +13,13 @@ from train_scripts.build_sector import build_sector_model, choose_heading_words
 FAMILIES = ("bert", "roberta", "modernbert")
 WINDOW = 64
 LEARNED_BOUNDARIES = {"boundary_output": True, "boundary_cues": True, "segmentation_method": "joint"}
-COHESION = {"boundary_output": True, "cohesion_size": 8, "segmentation_method": "pooled", "max_sentences": 64}
+COHESION = {
+    "boundary_output": True,
+    "cohesion_size": 8,
+    "segmentation_method": "pooled",
+    "max_sentences": 64,
+    "contrast_weight": 4.0,
+}
 
 
 def _word_piece_tokenizer():

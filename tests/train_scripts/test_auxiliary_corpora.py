@@ -62,3 +62,19 @@ def test_going_on_drops_the_heads_of_the_last_run(flags, corpus_files, other, tm
 def test_a_corpus_with_nothing_to_add_is_refused(flags, corpus_files, tmp_path, kind, message):
     with pytest.raises(SystemExit, match=message):
         train("intent", flags, tmp_path, "--auxiliary_datasets", corpus_files[kind])
+
+
+def test_sector_learns_boundaries_from_a_mix_and_calls_the_rest_other(encoders, tmp_path):
+    topics = {name: corpora.WORDS[index::5][-6:] for index, name in enumerate("abcde")}
+    corpora.write_markdown(tmp_path / "notes", corpora.articles(30))
+    others = [corpora.as_wikisection(row, topics) for row in corpora.articles(30, seed=2, topic_words=topics)]
+    options = ["--dataset", tmp_path / "notes", "--encoder", encoders["bert"], "--sentence_encoder", "emb"]
+    options += ["--auxiliary_datasets", corpora.write_jsonl(tmp_path / "other.json", others), "--cohesion_size", 16]
+    options += ["--lstm_size", 16, "--crop_sentences", 24, "--rearranged_share", 0.3, "--captions_share", 0.1]
+    results = train(
+        "sector", {"sector": options}, tmp_path / "model", "--samples_per_epoch", 600, "--num_train_epochs", 3
+    )
+    assert results["validation"]["mean_pk"] < 0.1
+    sections = rubricate.pipeline(model=tmp_path / "model")
+    assert {own["label"] for own in sections(others[0]["text"])} == {"Other"}
+    assert {own["label"] for own in sections(corpora.articles(1, seed=5)[0]["text"])} == set(corpora.HEADINGS.values())

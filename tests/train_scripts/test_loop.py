@@ -11,9 +11,13 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import rubricate
 from modeling_sector import SectorModel
+from tests.support import corpora
 from tests.support.processes import run
 from tests.support.training import TRAINERS, train, weights
+from train_scripts import train_intent
+from train_scripts.build_intent import build_intent_model
 from train_scripts.running.arguments import RunArguments
+from train_scripts.running.output_folder import OutputFolder
 from train_scripts.running.schedule import epoch_batches, rate_factor
 from train_scripts.train_sector import SectorRecipe
 
@@ -46,7 +50,7 @@ def scripted_scores(monkeypatch, values):
 
     def score(self, model, *_, **__):
         seen.append({name: weight.clone() for name, weight in model.state_dict().items()})
-        return {"map": next(values, 0.0), "pk": 0.0}
+        return {"map": next(values, 0.0), "pk": 0.0, "seen_documents": 0}
 
     monkeypatch.setattr(SectorRecipe, "score", score)
     return seen
@@ -100,10 +104,10 @@ def test_gradients_are_clipped(flags, tmp_path, monkeypatch):
 
 @BOTH
 @pytest.mark.parametrize("precision", ["bf16", "fp16"])
-def test_mixed_precision_follows_fp32_and_saves_fp32(flags, tmp_path, kind, precision):
+def test_mixed_precision_follows_fp32_and_saves_fp32(flags, baseline, tmp_path, kind, precision):
     if precision == "fp16" and not torch.cuda.is_available():
         pytest.skip("needs a GPU")
-    full, mixed = train(kind, flags, tmp_path / "full"), train(kind, flags, tmp_path / "mixed", f"--{precision}")
+    full, mixed = baseline(kind)[1], train(kind, flags, tmp_path / "mixed", f"--{precision}")
     assert mixed["mixed_precision"] == precision
     losses = [results["history"][-1]["train_loss"] for results in (full, mixed)]
     assert losses[1] != losses[0] and losses[1] == pytest.approx(losses[0], rel=0.02 if precision == "bf16" else 0.5)
@@ -118,7 +122,7 @@ def test_scores_reach_tensorboard(flags, tmp_path):
 
 
 @BOTH
-def test_a_run_killed_while_it_saves_resumes_to_the_same_weights(flags, tmp_path, kind):
+def test_a_run_killed_while_it_saves_resumes_to_the_same_weights(flags, baseline, tmp_path, kind):
     options = ["--save_steps", 3, "--output_dir", tmp_path / "killed"]
     run(["-c", KILLED_WHILE_SAVING, kind, *flags[kind], *options], returncode=-signal.SIGKILL)
     with pytest.raises(SystemExit, match="unfinished run"):
@@ -127,12 +131,10 @@ def test_a_run_killed_while_it_saves_resumes_to_the_same_weights(flags, tmp_path
     with pytest.raises(SystemExit, match=rf"another run: max_grad_norm was {default}\.0 and is now 2\.0"):
         train(kind, flags, tmp_path / "killed", "--resume_from_checkpoint", "--max_grad_norm", 2)
     resumed = train(kind, flags, tmp_path / "killed", "--resume_from_checkpoint")
-    unbroken = train(kind, flags, tmp_path / "unbroken")
-    assert_equal_weights(tmp_path / "killed", tmp_path / "unbroken")
+    folder, unbroken = baseline(kind)
+    assert_equal_weights(tmp_path / "killed", folder)
     assert (resumed["history"], resumed["test"]) == (unbroken["history"], unbroken["test"])
-    assert {path.name for path in (tmp_path / "killed").iterdir()} == {
-        path.name for path in (tmp_path / "unbroken").iterdir()
-    }
+    assert {path.name for path in (tmp_path / "killed").iterdir()} == {path.name for path in folder.iterdir()}
 
 
 # The first and a later checkpoint, files in the midst of a model, and the last files of the run.
@@ -148,7 +150,7 @@ def test_a_run_killed_while_it_saves_resumes_to_the_same_weights(flags, tmp_path
         ("results.json", 1),
     ],
 )
-def test_a_run_stopped_before_any_write_resumes(flags, tmp_path, monkeypatch, name, occurrence):
+def test_a_run_stopped_before_any_write_resumes(flags, baseline, tmp_path, monkeypatch, name, occurrence):
     replace, calls = Path.replace, count(1)
 
     def interrupted(self, target):
@@ -160,8 +162,34 @@ def test_a_run_stopped_before_any_write_resumes(flags, tmp_path, monkeypatch, na
     with pytest.raises(KeyboardInterrupt):
         train("sector", flags, tmp_path / "stopped", "--save_steps", 7)
     train("sector", flags, tmp_path / "stopped", "--resume_from_checkpoint", tmp_path / "stopped/checkpoint")
-    train("sector", flags, tmp_path / "unbroken")
-    assert_equal_weights(tmp_path / "stopped", tmp_path / "unbroken")
+    monkeypatch.undo()
+    assert_equal_weights(tmp_path / "stopped", baseline("sector")[0])
+
+
+@pytest.mark.parametrize("options", [[], ["--save_steps", 2]], ids=["after an epoch", "within the first"])
+def test_a_checkpoint_of_version_1_keeps_its_rule_for_words(flags, tmp_path, monkeypatch, options):
+    rows = [{**row, "sentences": [f"किताब {own}" for own in row["sentences"]]} for row in corpora.abstracts(20)]
+    options = [*options, "--dataset", corpora.write_jsonl(tmp_path / "hindi.jsonl", rows)]
+    save = OutputFolder.save_checkpoint
+
+    def as_version_1(self, state):
+        if (self.checkpoint_dir / "state.pt").exists():
+            raise KeyboardInterrupt
+        state["fingerprint"] = {name: own for name, own in state["fingerprint"].items() if name != "whole_words"}
+        save(self, {**state, "version": 1})
+
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            train_intent, "build_intent_model", lambda *a, **k: build_intent_model(*a, **k | {"whole_words": False})
+        )
+        train("intent", flags, tmp_path / "unbroken", *options)
+        patch.setattr(OutputFolder, "save_checkpoint", as_version_1)
+        with pytest.raises(KeyboardInterrupt):
+            train("intent", flags, tmp_path / "old", *options)
+    train("intent", flags, tmp_path / "old", *options, "--resume_from_checkpoint")
+    assert_equal_weights(tmp_path / "old", tmp_path / "unbroken")
+    processor = rubricate.pipeline(model=tmp_path / "old").model.processor
+    assert not processor.whole_words and "किताब" not in processor.vocabulary
 
 
 def test_a_model_is_overwritten_only_with_the_flag(flags, tmp_path):

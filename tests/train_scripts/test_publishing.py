@@ -86,13 +86,13 @@ def test_an_edited_card_keeps_its_text(flags, tmp_path):
 
 
 @pytest.mark.parametrize("kind", TRAINERS)
-def test_scoring_on_what_a_model_has_seen_says_so(flags, corpus_files, tmp_path, capsys, kind):
-    train(kind, flags, tmp_path / "first", "--num_train_epochs", 1)
+def test_scoring_on_what_a_model_has_seen_says_so(baseline, corpus_files, tmp_path, capsys, kind):
+    first, _ = baseline(kind)
     base = {kind: ["--dataset", corpus_files[kind], "--num_train_epochs", 1, "--splits", "paper"]}
-    results = train(kind, base, tmp_path / "second", "--model_name_or_path", tmp_path / "first")
+    results = train(kind, base, tmp_path / "second", "--model_name_or_path", first)
     assert 5 <= (seen := results["test"]["seen_documents"]) <= 10
     assert f"trained on {seen} of the 10 documents" in (tmp_path / "second/README.md").read_text()
-    main(["evaluate", str(tmp_path / "first"), "--dataset", corpus_files[kind], "--split", "all"])
+    main(["evaluate", str(first), "--dataset", corpus_files[kind], "--split", "all"])
     printed = capsys.readouterr()
     assert json.loads(printed.out)["seen_documents"] == 40 and "40 of the 50 documents" in printed.err
 

@@ -60,6 +60,7 @@ def test_section_scores_worked_by_hand():
     ]
     processor = SectorProcessor(sentence_encoder="bloom", heading_words=ranking)
     scores = score_sections(split, [sections], topic_names={name: name for name in LABELS}, processor=processor)
+    assert scores.pop("per_label")["cause"] == pytest.approx({"precision": 4 / 6, "recall": 1, "f1": 0.8, "support": 4})
     # Merged, the lengths are 4, 8 against 6, 6. Of the four pairs, "Drugs" with the second prediction is wrong.
     assert scores == pytest.approx(
         {
@@ -76,6 +77,11 @@ def test_section_scores_worked_by_hand():
             "heading_map": 2.5 / 3,
             "sentence_heading_p_at_1": 4 / 6,
             "sentence_heading_map": 5 / 6,
+            # "Unseen" scores 0 here, where it was left out above.
+            "heading_p_at_1_all_pairs": 2 / 4,
+            "heading_map_all_pairs": 2.5 / 4,
+            "sentence_heading_p_at_1_all_pairs": 4 / 12,
+            "sentence_heading_map_all_pairs": 5 / 12,
         }
     )
 
@@ -91,7 +97,8 @@ def test_a_prediction_among_the_accepted_labels_is_right(intent_model):
     wrong = [(label + 1) % 3 for label in found]
     accepted = [[wrong[0]]] + [list(pair) for pair in zip(wrong[1:], found[1:], strict=True)]
     split = Split([{**row, "labels": wrong, "accepted_labels": accepted}], [role.upper() for role in corpora.ROLES])
-    assert score_intent(intent_model, split, topics=False)["micro_f1"] == pytest.approx(1 - 1 / len(found))
+    scores = score_intent(intent_model, split, topics=False)
+    assert (scores["micro_f1"], scores["strict_micro_f1"]) == (pytest.approx(1 - 1 / len(found)), 0)
 
 
 def test_labels_match_in_any_case_or_by_a_map():

@@ -29,6 +29,7 @@ def test_intent_recovers_planted_roles_and_topics(encoders, tmp_path):
         label: set(words) for label, words in corpora.ROLE_WORDS.items()
     }
     assert scores["perplexity"] < scores["perplexity_elbo"] < scores["perplexity_shuffled_theta"]
+    assert scores["perplexity"] < scores["perplexity_sampled"] < scores["perplexity_shuffled_theta"]
 
 
 @pytest.mark.parametrize("sentence_encoder", ["bow", "bloom", "emb"])

@@ -28,7 +28,9 @@ def as_captions(row: dict[str, Any]) -> dict[str, Any]:
 
 def with_headings(row: dict[str, Any], form: str, depth: int | None = None, capitals: bool = False) -> dict[str, Any]:
     """Each section opens with those of its headings, down to `depth`, that the one before it lacks."""
-    bodies, above, numbers = [], [], []
+    bodies = []
+    above: list[str] = []
+    numbers: list[int] = []
     for part in row["sections"]:
         path, lines = part["heading"].split(HEADING_SEPARATOR)[:depth] if part["heading"] else [], []
         for level, heading in enumerate(path, start=1):

@@ -138,7 +138,8 @@ def train_ranker(pools: list[list[Ranking]], seed: int, steps: int = _STEPS) -> 
     torch.manual_seed(seed)
     ranker = _Ranker(pools[0][0].features.shape[1])
     layers = [*ranker.hidden.parameters(), *ranker.output.parameters()]
-    optimizer = torch.optim.AdamW([{"params": layers}, {"params": [ranker.words], "weight_decay": 0.3}], lr=6e-3)
+    groups: list[dict[str, Any]] = [{"params": layers}, {"params": [ranker.words], "weight_decay": 0.3}]
+    optimizer = torch.optim.AdamW(groups, lr=6e-3)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
     for _ in range(steps):
         batch = [

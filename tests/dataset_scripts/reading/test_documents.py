@@ -49,6 +49,11 @@ def test_pages_and_times(tmp_path, name, first, last):
     assert not re.search("-->|<i>|unseen", record.text)
 
 
+def test_subtitles_may_have_spaces_at_their_lines_ends(tmp_path):
+    plain, spaced = (read(tmp_path, DOCUMENTS["srt"].replace(b"\n", end))[0].text for end in (b"\n", b" \n"))
+    assert spaced == plain and HULLS in plain
+
+
 def test_two_columns_are_read_in_order_even_if_drawn_row_by_row(tmp_path):
     text = LONG + "dunes."
     lines = textwrap.wrap(text, 38)
