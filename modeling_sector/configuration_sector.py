@@ -48,6 +48,7 @@ class SectorConfig(PortableConfig):
             on either side are alike, and those across it are not. It needs `cohesion_size`.
         max_sentences: The pipeline reads a longer document in windows of this many.
         hidden_breaks_share: The share of training documents whose paragraph breaks are hidden.
+        heading_topics: Written headings, and words of them, that settle the topic of the text below: to its id.
         labels_are_headings: The topic classes are common headings, which neighbouring sections may share.
     """
 
@@ -80,6 +81,7 @@ class SectorConfig(PortableConfig):
     contrast_weight: float = 0.0
     max_sentences: int | None = None
     hidden_breaks_share: float = 0.0
+    heading_topics: dict[str, int] | None = None
     labels_are_headings: bool = False
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -110,6 +112,9 @@ class SectorConfig(PortableConfig):
         """`transformers.Trainer` then gives `compute_metrics` the logits alone."""
         others = ["forward_embeddings", "backward_embeddings", "boundary_logits", "cut_logits", "hidden_states"]
         return [*others, "heading_logits"] if self.labels else others
+
+    def forget_calibration(self) -> None:
+        self.heading_topics = None
 
     def check_method(self, method: str) -> None:
         check_choice("method", method, SEGMENTATION_METHODS)

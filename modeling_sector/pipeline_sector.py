@@ -12,6 +12,7 @@ from modeling_common.split_document import as_document
 from .chunking import Chunker
 from .configuration_sector import SectorConfig
 from .decoding import cut_gains, find_sections
+from .heading_topics import topic_evidence
 from .long_documents import read_in_windows
 from .outline import Outline
 from .section_options import SectionOptions
@@ -90,7 +91,7 @@ class SectorPipeline(DocumentPipeline):
 
     def postprocess(self, model_outputs: Any, **options: Any) -> Result:
         checked, config = SectionOptions(**options), self.model.config
-        outline, scores = Outline(model_outputs["document"]), self._scores(model_outputs)
+        outline, scores = self._read_outputs(model_outputs)
         sections = find_sections(outline, scores, config, checked)
         chunker = Chunker(outline, checked, self._token_counter(checked))
         chunks = chunker.chunks(sections.boundaries, partial(cut_gains, outline, scores, sections))
@@ -99,10 +100,10 @@ class SectorPipeline(DocumentPipeline):
 
     def section_starts(self, model_outputs: Any, **options: Any) -> list[int]:
         """The sentences that open sections, before any size limit, from a result of `run_model`."""
-        outline, scores = Outline(model_outputs["document"]), self._scores(model_outputs)
+        outline, scores = self._read_outputs(model_outputs)
         return [0, *find_sections(outline, scores, self.model.config, SectionOptions(**options)).boundaries]
 
-    def _scores(self, outputs: Any) -> SentenceScores:
+    def _read_outputs(self, outputs: Any) -> tuple[Outline, SentenceScores]:
         forward, backward, boundary, cut = (
             outputs[name].numpy() if name in outputs else None for name in _SENTENCE_OUTPUTS
         )
@@ -110,4 +111,6 @@ class SectorPipeline(DocumentPipeline):
             layer and OutputLayer(*(part.detach().float().cpu().numpy() for part in (layer.weight, layer.bias)))
             for layer in (self.model.topic_output, self.model.heading_output)
         )
-        return SentenceScores(forward, backward, topics, headings, boundary, cut)  # type: ignore[arg-type]
+        outline, config = Outline(outputs["document"]), self.model.config
+        evidence = topic_evidence(outline, config.heading_topics, len(config.labels)) if config.heading_topics else None
+        return outline, SentenceScores(forward, backward, topics, headings, boundary, cut, evidence)  # type: ignore[arg-type]

@@ -23,6 +23,7 @@ class SentenceScores:
         forward, backward: (S, E).
         boundary_logits: (S,), whether each sentence opens a section.
         cut_logits: (S, 2), whether it opens a subsection, and a paragraph.
+        topic_evidence: (S, labels), what written headings add to the topics' logits.
     """
 
     forward: np.ndarray
@@ -31,6 +32,7 @@ class SentenceScores:
     heading_layer: OutputLayer | None = None
     boundary_logits: np.ndarray | None = None
     cut_logits: np.ndarray | None = None
+    topic_evidence: np.ndarray | None = None
 
     def embeddings(self, part: slice) -> np.ndarray:
         return np.add(self.forward[part], self.backward[part], dtype=np.float32) / 2
@@ -43,6 +45,8 @@ class SentenceScores:
         if self.topic_layer is None:
             return self.headings(part)
         logits = self._logits(self.topic_layer, part)
+        if self.topic_evidence is not None:
+            logits += self.topic_evidence[part]
         weights = np.exp(logits - logits.max(1, keepdims=True))
         return weights / weights.sum(1, keepdims=True)
 

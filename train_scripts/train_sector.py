@@ -28,7 +28,7 @@ from .build_sector import (
 )
 from .corpora.article_mix import ArticleMix
 from .corpora.article_variants import as_captions, with_any_headings
-from .corpora.heading_classes import OTHER, choose_heading_classes, heading_key, with_targets
+from .corpora.heading_classes import OTHER, choose_heading_classes, choose_heading_topics, heading_key, with_targets
 from .corpora.splits import MapDocuments, Split
 from .errors import TrainingError
 from .running.arguments import SCHEDULES, RunArguments, flag
@@ -99,7 +99,9 @@ class SectorArguments(RunArguments):
     hidden_breaks_share: float | None = flag(None, "Hide line breaks from this share of documents. By default 0.4.")
     single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.25.")
     captions_share: float | None = flag(None, "Add this share of the articles again, without punctuation.")
-    written_headings_share: float | None = flag(None, "Add this share again, with their headings in the text.")
+    written_headings_share: float | None = flag(
+        None, "Add this share again, with their headings in the text, which then count."
+    )
     rearranged_share: float | None = flag(None, "Draw this share of the examples as sections joined or shuffled.")
     crop_sentences: int | None = flag(None, "Train on random stretches of at most this many sentences.")
     samples_per_epoch: int | None = flag(None, "Examples drawn for an epoch. By default, one for each article.")
@@ -187,6 +189,8 @@ class SectorRecipe(Recipe[SectorArguments]):
 
         corpora = [list(self._with_variants(rows)) for rows in corpora]
         rows, options = list(chain(*corpora)), {"labels_are_headings": are_headings, **args.given(_ADJUSTABLE_FLAGS)}
+        if args.written_headings_share and labels and not are_headings:
+            options["heading_topics"] = choose_heading_topics(train.rows, labels)
         if self.resumed_model is not None:
             model, examples = self.resumed_model, encode_articles(self.resumed_model, rows)
         elif args.model_name_or_path:

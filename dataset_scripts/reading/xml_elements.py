@@ -106,6 +106,8 @@ def _parse_plain(text: str) -> Element | None:
         level = [root := fromstring(text)]
     except ParseError:
         return None
+    if text.count("</") < _MAX_DEPTH:
+        return root
     for _ in range(_MAX_DEPTH):
         if not (level := [child for element in level for child in element]):
             return root
@@ -151,7 +153,11 @@ def _parse(text: str, first_line: int, options: ReadOptions) -> tuple[Element, s
 
 
 def first_text(element: Element, *paths: str) -> str:
-    return next(filter(None, (inline_text(found) for path in paths for found in element.findall(path)[:1])), "")
+    for path in paths:
+        found = element.find(path)
+        if found is not None and (text := inline_text(found)):
+            return text
+    return ""
 
 
 def inline_text(element: Element) -> str:

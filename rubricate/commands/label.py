@@ -1,6 +1,7 @@
 """`rubricate roles` and `rubricate sections`."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -58,6 +59,9 @@ def label_files(args: argparse.Namespace) -> int:
         layout = _layout(args, files, labeller)
         journal = Journal(args.output, _settings(args, labeller, options)) if is_ordinary_file(args.output) else None
 
+        # The collector would otherwise walk through all the libraries' objects again and again.
+        gc.freeze()
+        stack.callback(gc.unfreeze)
         stack.enter_context(team.joined())
         hint = _LARGE_MODEL_HINT if args.model == "abstracts" else None
         progress = stack.enter_context(Progress(span_key(labeller), args.quiet or team.rank > 0, hint))

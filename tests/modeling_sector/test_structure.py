@@ -8,8 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling_common import Block, Document, split_sentences
+from modeling_common.split_document import as_document
 from modeling_sector import SectorPipeline
 from modeling_sector.configuration_sector import SEGMENTATION_METHODS
+from modeling_sector.heading_topics import topic_evidence
+from modeling_sector.outline import Outline
 from rubricate import Record
 from tests.support import corpora
 from tests.support.results import texts
@@ -102,3 +105,15 @@ def test_the_explanation_says_what_opened_each_chunk(sections):
     assert [own["opened_by"] for own in chunks if own["text"][0] == "#"] == ["start", "heading", "heading"]
     assert {own["opened_by"] for own in chunks if own["text"][0] != "#"} == {"size"}
     assert {own["opened_by"] for own in sections(PARTS[0], boundary_threshold=0.001, **options)[1:]} == {"model"}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# Methods for all\n\nA.\n\n## 2. Our methods\n\nB.\n\n### Results\n\nC.\n\n## Rest\n\nD.", "--0000--"),
+        ("Opening words.\nMethods\nOur results vary.\nII Results\nThey rose.", "-0011"),
+    ],
+)
+def test_a_written_heading_gives_its_topic_to_the_text_below(text, expected):
+    evidence = topic_evidence(Outline(as_document(text)), {"methods": 0, "results": 1}, 2)
+    assert "".join(str(row.argmax()) if row.any() else "-" for row in evidence) == expected

@@ -7,10 +7,13 @@ from typing import Any
 
 from dataset_scripts.schema import HEADING_SEPARATOR
 from modeling_common.words import split_words
+from modeling_sector.heading_topics import heading_words
 
-from .vocabulary import most_frequent
+from .vocabulary import STOP_WORDS, most_frequent
 
 OTHER = "Other"
+
+_LEAST_ARTICLES, _PURITY = 5, 0.75
 
 
 def top_heading(heading: str) -> str:
@@ -39,6 +42,23 @@ def heading_class(heading: str, classes: Sequence[str]) -> int | None:
     padded = f" {heading_key(heading)} "
     matches = [(-len(key), id_) for id_, key in enumerate(map(heading_key, classes)) if f" {key} " in padded]
     return min(matches)[1] if matches else None
+
+
+def choose_heading_topics(rows: Sequence[dict[str, Any]], names: Sequence[str]) -> dict[str, int]:
+    """The top-level headings, and their words, that several articles have under nearly always one label.
+
+    "Other" gets none: "Data analysis" is that only at the top level, and a PDF's levels are unsure.
+    """
+    labels: dict[str, Counter[int]] = defaultdict(Counter)
+    for row in rows:
+        headed = {(top_heading(own["heading"]), own["label"]) for own in row["sections"] if own["label"] is not None}
+        for heading, label in headed:
+            words = heading_words(heading)
+            for key in {" ".join(words), *(word for word in words if word not in STOP_WORDS)} - {""}:
+                labels[key][label] += 1
+    best = {key: labels[key].most_common(1)[0] for key in sorted(labels)}
+    sure = {key: label for key, (label, n) in best.items() if n >= max(_LEAST_ARTICLES, _PURITY * labels[key].total())}
+    return {key: label for key, label in sure.items() if heading_key(names[label]) != heading_key(OTHER)}
 
 
 def with_targets(
