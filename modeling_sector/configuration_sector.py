@@ -46,7 +46,7 @@ class SectorConfig(PortableConfig):
             It needs `emb`. 0 leaves them out.
         contrast_weight: At prediction time, in a short text, how much it adds to a boundary's logit that the sentences
             on either side are alike, and those across it are not. It needs `cohesion_size`.
-        max_sentences: The pipeline reads a longer document in windows of this many.
+        max_sentences: The pipeline reads a longer document in windows of a quarter of this.
         hidden_breaks_share: The share of training documents whose paragraph breaks are hidden.
         heading_topics: Written headings, and words of them, that settle the topic of the text below: to its id.
         labels_are_headings: The topic classes are common headings, which neighbouring sections may share.

@@ -1,5 +1,6 @@
 """Read a very long document a window at a time, so that memory and time grow no faster than its length."""
 
+import math
 from collections.abc import Callable
 
 import torch
@@ -8,15 +9,18 @@ Batch = dict[str, torch.Tensor]
 
 # The share of a window, on either side, that is read only as the context of the rest.
 _MARGIN_SHARE = 1 / 16
+# A model finds about as many sections in a long window as in a short one, and a book should have many.
+_WINDOW_SHARE = 1 / 4
 
 
-def read_in_windows(read: Callable[[Batch], Batch], batch: Batch, window: int | None) -> Batch:
-    """As `read(batch)`, whose values are (B, S, any), but it never gets more than `window` sentences."""
-    if window is None or batch["sentence_mask"].shape[1] <= window:
+def read_in_windows(read: Callable[[Batch], Batch], batch: Batch, limit: int | None) -> Batch:
+    """As `read(batch)`, whose values are (B, S, any), but it never gets more than `limit` sentences."""
+    if limit is None or batch["sentence_mask"].shape[1] <= limit:
         return read(batch)
     outputs: Batch = {}
     for row, count in enumerate(batch["sentence_mask"].sum(1).tolist()):
-        margin = 0 if count <= window else int(window * _MARGIN_SHARE)
+        window = limit if count <= limit else math.ceil(limit * _WINDOW_SHARE)
+        margin = 0 if count <= limit else int(window * _MARGIN_SHARE)
         id_offsets = torch.nn.functional.pad(batch["sentence_lengths"][row].cumsum(0), (1, 0))
         for first in range(0, count, window - 2 * margin):
             start = max(min(first - margin, count - window), 0)

@@ -95,7 +95,7 @@ class SectorArguments(RunArguments):
     boundary_cues: bool | None = flag(None, "Read lengths, first words and cohesion too. Not in the paper.")
     cohesion_size: int | None = flag(None, "Cells of two LSTMs that read how words recur. It needs emb.")
     contrast_weight: float | None = flag(None, "With those, how readily a short text's unrelated parts come apart.")
-    max_sentences: int | None = flag(None, "The pipeline reads a longer document in windows of this many.")
+    max_sentences: int | None = flag(None, "The pipeline reads a longer document in windows.")
     hidden_breaks_share: float | None = flag(None, "Hide line breaks from this share of documents. By default 0.4.")
     single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.25.")
     captions_share: float | None = flag(None, "Add this share of the articles again, without punctuation.")
