@@ -93,14 +93,20 @@ class DocumentPipeline(PipelineInternals, Pipeline):
     def _answer(
         self, prepared: Iterator[dict[str, Any]], batch_size: int | None, options: dict[str, Any]
     ) -> Iterator[Result]:
-        for outputs in self.run_model(prepared, batch_size, explain=bool(options.get("explain"))):
-            yield self.postprocess(outputs, **options) if outputs["document"].spans else []  # type: ignore[arg-type]
+        for group in _in_groups(prepared, batch_size):
+            group = list(self.run_model(iter(group), batch_size, explain=bool(options.get("explain"))))
+            self.prepare_group([outputs for outputs in group if outputs["document"].spans], options)
+            for outputs in group:
+                yield self.postprocess(outputs, **options) if outputs["document"].spans else []  # type: ignore[arg-type]
+
+    def prepare_group(self, group: list[dict[str, Any]], options: dict[str, Any]) -> None:
+        """Do whatever `postprocess` needs that is quicker for many documents at once."""
 
     def run_model(
         self, prepared: Iterator[dict[str, Any]], batch_size: int | None = None, explain: bool = False
     ) -> Iterator[dict[str, Any]]:
         """For each result of `preprocess`, in order, the input of `postprocess`."""
-        for group in in_groups(prepared, lambda item: len(item["document"].text), batch_size or 0):
+        for group in _in_groups(prepared, batch_size):
             with_text = [item for item in group if item["features"] is not None]
             lengths = [self._padded_length(item["features"]) for item in with_text]
             budget = self.batch_budget if batch_size is None else batch_size * max(lengths, default=0)
@@ -116,6 +122,10 @@ class DocumentPipeline(PipelineInternals, Pipeline):
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
         self.model.save_pretrained(save_directory, **kwargs)
+
+
+def _in_groups(prepared: Iterator[dict[str, Any]], batch_size: int | None) -> Iterator[list[dict[str, Any]]]:
+    return in_groups(prepared, lambda item: len(item["document"].text), batch_size or 0)
 
 
 def _iterate(inputs: Any) -> Iterable[Any]:

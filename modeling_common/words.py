@@ -23,9 +23,12 @@ _PLAIN_IDS: dict[str, Any] = {
     "return_token_type_ids": False,
     "verbose": False,
 }
-# As in BERT and in XLM-R.
-_LETTER_BY_LETTER = ("BertNormalizer", "Precompiled")
-_SPLITS_AT_SPACES = ("BertPreTokenizer", "Sequence(pretokenizers=[WhitespaceSplit(), Metaspace(")
+_WORD_START = "▁"
+# For the normalisers of BERT and of XLM-R, which work letter by letter: how a text must then be split at spaces.
+_PRE_TOKENIZERS = {
+    "BertNormalizer": "BertPreTokenizer",
+    "Precompiled": 'Sequence(pretokenizers=[WhitespaceSplit(), Metaspace(replacement="▁", prepend_scheme=always',
+}
 # Bounds the memory that the words of a long document take.
 _SENTENCES_AT_ONCE = 2000
 # About 20 MB.
@@ -71,7 +74,14 @@ def _tokenize(tokenizer: PreTrainedTokenizerBase, sentences: Sequence[str]) -> l
     known = _known_words.get(tokenizer)
     if known is None or len(known) > _MOST_KNOWN_WORDS:
         known = _known_words[tokenizer] = {}
-    if new := list(set().union(*words).difference(known)):
+    new = list(set().union(*words).difference(known))
+    if new and type((backend := tokenizer.backend_tokenizer).normalizer).__name__ == "Precompiled":
+        # Its normaliser takes most of the time, and leaves printable ASCII as it is.
+        cut = backend.model.tokenize
+        plain = (word for word in new if word.isascii() and word.isprintable())
+        known.update({word: tuple([piece.id for piece in cut(_WORD_START + word)]) for word in plain})
+        new = [word for word in new if word not in known]
+    if new:
         encoding = tokenizer(new, is_split_into_words=True, **_PLAIN_IDS)
         pieces: list[list[int]] = [[] for _ in new]
         for word, id_ in zip(encoding.word_ids(), encoding["input_ids"], strict=True):
@@ -85,7 +95,6 @@ def _reads_words_alone(tokenizer: PreTrainedTokenizerBase) -> bool:
     backend = getattr(tokenizer, "backend_tokenizer", None)
     return (
         backend is not None
-        and type(backend.normalizer).__name__ in _LETTER_BY_LETTER
-        and str(backend.pre_tokenizer).startswith(_SPLITS_AT_SPACES)
+        and str(backend.pre_tokenizer).startswith(_PRE_TOKENIZERS.get(type(backend.normalizer).__name__, ()))
         and all(token.special for token in backend.get_added_tokens_decoder().values())
     )

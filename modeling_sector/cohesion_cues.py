@@ -41,9 +41,7 @@ def cohesion_cues(
     weights = rarities[ids].square() * ((sizes + 1) / groups.bincount()[groups]).log() / (sizes + 1).log()
     distances = torch.where(is_repeat, slots - slots.roll(1), 0)
 
-    order = slots.argsort(stable=True)
-    offsets = torch.searchsorted(slots[order], torch.arange(mask.numel(), device=slots.device))
-    vectors = nn.functional.embedding_bag(ids[order], table, offsets, mode="sum", per_sample_weights=weights[order])
+    vectors = sentence_sums(ids, slots, weights, table, mask.numel())
     vectors, totals = vectors.view(*mask.shape, -1), _sum_at(slots, weights, mask.numel()).view_as(mask)
     # Less what the whole document shares, a change of subtopic shows. With it, that two texts are unrelated.
     plain = _cosines(vectors - vectors @ common_axes.T @ common_axes, _PLAIN_SCALES, ())
@@ -66,6 +64,14 @@ def distinct_uses(input_ids: torch.Tensor, lengths: torch.Tensor) -> tuple[torch
     is_id = torch.arange(input_ids.shape[1], device=input_ids.device) < lengths.sum(1, keepdim=True)
     uses = (input_ids[is_id] * lengths.numel() + torch.repeat_interleave(lengths.flatten())).unique()
     return uses // lengths.numel(), uses % lengths.numel()
+
+
+def sentence_sums(
+    ids: torch.Tensor, slots: torch.Tensor, weights: torch.Tensor, table: torch.Tensor, size: int
+) -> torch.Tensor:
+    order = slots.argsort(stable=True)
+    offsets = torch.searchsorted(slots[order], torch.arange(size, device=slots.device))
+    return nn.functional.embedding_bag(ids[order], table, offsets, mode="sum", per_sample_weights=weights[order])
 
 
 def _sum_at(slots: torch.Tensor, values: torch.Tensor, size: int) -> torch.Tensor:

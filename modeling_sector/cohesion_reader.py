@@ -5,7 +5,7 @@ from torch import nn
 
 from modeling_common.recurrence import read_both_ways
 
-from .cohesion_cues import NUM_CUES, distinct_uses
+from .cohesion_cues import NUM_CUES, distinct_uses, sentence_sums
 from .configuration_sector import SectorConfig
 from .processing_sector import NUM_FLAGS
 
@@ -55,9 +55,7 @@ class CohesionReader(nn.Module):
     def directions(self, input_ids: torch.Tensor, lengths: torch.Tensor, table: torch.Tensor) -> torch.Tensor:
         """Each sentence's unit vector, without what all text shares, (B, S, width)."""
         ids, slots = distinct_uses(input_ids, lengths)
-        sums = table.new_zeros(lengths.numel(), table.shape[1]).index_add_(
-            0, slots, table[ids] * self.rarities[ids, None] ** 2
-        )
+        sums = sentence_sums(ids, slots, self.rarities[ids].square(), table, lengths.numel())
         own = sums - sums @ self.common_axes.T @ self.common_axes
         return nn.functional.normalize(own, dim=-1).unflatten(0, lengths.shape)
 

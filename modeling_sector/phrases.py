@@ -5,7 +5,7 @@ import numpy as np
 from .section_words import SectionWords
 
 LONGEST_PHRASE = 4
-_LONGEST_CHARS, _LONGEST_UNSPACED_CHARS = 60, 16
+_LONGEST_CHARS, _EARLY_WORDS = 60, 40
 _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _JOINED, _MARKED, _OPENING = range(3)
 # Two of the features.
@@ -19,12 +19,12 @@ class Phrases:
     Attributes:
         firsts, lasts, sections: (P,), its first and last word among all N, and its section. Sorted by section.
         members: (LONGEST_PHRASE, P), its words, the last one repeated.
-        before, after: (P,), the ids of the words beside it; V for a mark, and V + 1 for a sentence's edge.
+        before, after: (P,), the forms of the words beside it. Two more stand for a mark and a sentence's edge.
         features: (P, any).
     """
 
     def __init__(self, words: SectionWords) -> None:
-        self.words, ids, vocabulary = words, words.ids, len(words.words)
+        self.words, ids, vocabulary = words, words.ids, len(words.forms)
         kinds = {
             gap: _JOINS.get(gap, _OPENING if any(mark in gap for mark in ".!?:\n。") else _MARKED)
             for gap in set(words.gaps)
@@ -45,7 +45,7 @@ class Phrases:
         self.firsts, self.lasts, self.sections = firsts[heads], lasts[heads], sections[heads]
         self.members = np.minimum(self.firsts + np.arange(LONGEST_PHRASE)[:, None], self.lasts)
         self.before, self.after = (
-            np.where(gaps == _JOINED, ids[neighbours % max(len(ids), 1)], vocabulary + gaps - 1)
+            np.where(gaps == _JOINED, words.form_ids[ids[neighbours % max(len(ids), 1)]], vocabulary + gaps - 1)
             for gaps, neighbours in (
                 (self._gaps[self.firsts], self.firsts - 1),
                 (self._gaps[self.lasts + 1], self.lasts + 1),
@@ -61,13 +61,17 @@ class Phrases:
     def _every_use(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         words, is_content = self.words, self._is_content
         goes_on = np.append((self._gaps[1:-1] == _JOINED) & (is_content | words.is_link[words.ids])[:-1], False)
-        firsts = np.flatnonzero(is_content)
+        # A word that a section has once, and late, hardly ever titles it. Most words are such.
+        uses = words.uses
+        is_early = uses.firsts - self._section_starts[uses.sections] < _EARLY_WORDS
+        may_end = is_content & ((uses.counts > 1) | is_early)[uses.rows]
+        firsts = np.flatnonzero(may_end)
         keys, found = np.zeros(len(firsts), np.uint64), []
         for extra in range(LONGEST_PHRASE):
             lasts = firsts + extra
             keys = (keys + words.ids[lasts].astype(np.uint64) + np.uint64(1)) * _HASH_FACTOR
             keys ^= keys >> np.uint64(29)
-            is_whole = is_content[lasts] & (words.ends[lasts] - words.starts[firsts] <= _LONGEST_CHARS)
+            is_whole = may_end[lasts] & (words.ends[lasts] - words.starts[firsts] <= _LONGEST_CHARS)
             found.append((firsts[is_whole], lasts[is_whole], keys[is_whole]))
             firsts, keys = firsts[goes_on[lasts]], keys[goes_on[lasts]]
         return tuple(map(np.concatenate, zip(*found, strict=True)))  # type: ignore[return-value]
@@ -95,14 +99,14 @@ class Phrases:
             *(self.lasts - self.firsts == extra for extra in range(LONGEST_PHRASE)),
             np.log(counts),
             np.log1p(everywhere - counts),
-            np.bincount(spellings[heads])[spellings[heads]] / words.count,
+            np.bincount(spellings[heads])[spellings[heads]] / words.siblings[self.sections],
             np.log1p(self.firsts - start) / 2,
             np.log1p(sentences[self.firsts] - sentences[start]),
             (self.firsts - start) / size,
             (firsts[heads + counts - 1] - self.firsts) / size,
             np.log(size) / 2 - 2,
             np.log(words.ends[self.lasts] - words.starts[self.firsts]) - 2,
-            np.full(len(heads), min(words.count, 8) / 4),
+            words.siblings[self.sections].clip(max=8) / 4,
         ]
 
     def _of_words(self) -> list[np.ndarray]:

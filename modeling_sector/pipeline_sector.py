@@ -18,6 +18,7 @@ from .outline import Outline
 from .section_options import SectionOptions
 from .section_results import SectionResults
 from .sentence_scores import OutputLayer, SentenceScores
+from .titles import section_titles
 from .token_limits import TokenCounter, token_counter
 
 _SENTENCE_OUTPUTS = ("forward_embeddings", "backward_embeddings", "boundary_logits", "cut_logits")
@@ -89,14 +90,25 @@ class SectorPipeline(DocumentPipeline):
 
         return read_in_windows(read, input_tensors, self.model.config.max_sentences)
 
+    def prepare_group(self, group: list[dict[str, Any]], options: dict[str, Any]) -> None:
+        """Titling several documents at once is far quicker."""
+        found = [self._find(outputs, SectionOptions(**options)) for outputs in group]
+        titles = section_titles([(own.chunker.outline, own.extents()) for own in found])
+        for outputs, own, own_titles in zip(group, found, titles, strict=True):
+            outputs["sections"] = own, own_titles
+
     def postprocess(self, model_outputs: Any, **options: Any) -> Result:
-        checked, config = SectionOptions(**options), self.model.config
+        if "sections" not in model_outputs:
+            self.prepare_group([model_outputs], options)
+        results, titles = model_outputs.pop("sections")
+        return results.as_list(titles, self.model.config.labels, self.model.processor.heading_words, "top_k" in options)
+
+    def _find(self, model_outputs: Any, checked: SectionOptions) -> SectionResults:
         outline, scores = self._read_outputs(model_outputs)
-        sections = find_sections(outline, scores, config, checked)
+        sections = find_sections(outline, scores, self.model.config, checked)
         chunker = Chunker(outline, checked, self._token_counter(checked))
         chunks = chunker.chunks(sections.boundaries, partial(cut_gains, outline, scores, sections))
-        results = SectionResults(chunker, scores, sections, chunks)
-        return results.as_list(config.labels, self.model.processor.heading_words, "top_k" in options)
+        return SectionResults(chunker, scores, sections, chunks)
 
     def section_starts(self, model_outputs: Any, **options: Any) -> list[int]:
         """The sentences that open sections, before any size limit, from a result of `run_model`."""

@@ -14,7 +14,6 @@ from .chunking import Chunk, Chunker
 from .decoding import Sections
 from .section_words import Extent, keywords
 from .sentence_scores import SentenceScores
-from .titles import section_titles
 
 _EXPLAINED_LABELS = 5
 _KEYWORDS = 12
@@ -27,7 +26,13 @@ class SectionResults:
     sections: Sections
     chunks: list[Chunk]
 
-    def as_list(self, classes: Sequence[str], heading_words: Sequence[str], with_ranks: bool) -> Result:
+    def extents(self) -> list[Extent]:
+        """Without the overlaps."""
+        return [self._extent(chunk.first, chunk.after) for chunk in self.chunks]
+
+    def as_list(
+        self, titles: list[str], classes: Sequence[str], heading_words: Sequence[str], with_ranks: bool
+    ) -> Result:
         outline, options, scores = self.chunker.outline, self.chunker.options, self.scores
         text, spans, labels = outline.document.text, outline.document.spans, classes or heading_words
         firsts = [chunk.first for chunk in self.chunks]
@@ -35,7 +40,6 @@ class SectionResults:
             scores.means(scores.labels, firsts), labels, {"top_k": options.top_k} if with_ranks else {}
         )
         results = []
-        titles = section_titles(outline, [self._extent(chunk.first, chunk.after) for chunk in self.chunks])
         named = zip(self.chunks, rankings, self._headings(heading_words), titles, strict=True)
         for chunk, ranking, headings, title in named:
             start, end = spans[chunk.shown].start, spans[chunk.after - 1].end

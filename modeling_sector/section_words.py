@@ -1,10 +1,11 @@
-"""The words of some neighbouring sections, as arrays. Shapes: N words in all, V distinct ones."""
+"""The words of some neighbouring sections, as arrays. Shapes: N words in all, V distinct ones of each document."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import regex
@@ -18,6 +19,7 @@ from .function_words import (
 )
 
 Extent = tuple[int, int]
+ItemT = TypeVar("ItemT")
 
 _HAN, _KANA = "\u3005\u3400-\u9fff", "\u30a1-\u30fa\u30fc"
 _SPACED_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}_]--[{_HAN}\u3041-\u30ff]]"
@@ -32,56 +34,72 @@ _PLAIN_WORD = re.compile(r"(\w+(?:['’-]\w+)*)")
 _NEEDS_CARE = re.compile("[\u0300-\u036f\u0590-\u1cff\u3005-\ud7ff]")
 _HIRAGANA = re.compile("[\u3041-\u309f]")
 _LONGEST_WORD = 30
-_LANGUAGE_SHARE = 0.5
+_ENGLISH_SHARE, _LANGUAGE_SHARE = 0.3, 0.5
 # Bounds the memory that a long document takes.
 _CHARS_AT_ONCE = 200_000
 
 
 class SectionWords:
-    """
+    """Several documents at once, as numpy's cost for each call would otherwise outweigh the work.
+
+    Each document is its sections' texts, and has ids of its own.
+
     Attributes:
-        words: (V,), in lower case.
-        ids, sections, starts, ends: (N,), each word's id, its section's index, and its offsets in the text.
+        text: All sections, a line each.
+        forms: The distinct words of all documents, in lower case. `form_ids` (V,) says which is each id's.
+        ids, sections, starts, ends: (N,), each word's id, its section's index, and its offsets in `text`.
         gaps: What stands before each word, and after the last.
+        siblings: For each section, how many its document has.
     """
 
-    def __init__(self, text: str, extents: Sequence[Extent]) -> None:
-        offset, self.count = extents[0][0], len(extents)
-        own = text[offset : min(extents[-1][1], extents[-1][0] + _CHARS_AT_ONCE)]
-        parts = _word_pattern(own).split(own)
-        edges = offset + np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
-        self.starts, self.ends, self.gaps = edges[:-1:2], edges[1::2], parts[::2]
-        self.sections = np.searchsorted([start for start, _ in extents], self.starts, "right") - 1
-        spellings = dict(zip(dict.fromkeys(parts[1::2]), count()))
+    def __init__(self, documents: Sequence[Sequence[str]]) -> None:
+        texts = ["\n".join(sections) + "\n" for sections in documents]
+        parts = [""]
+        for text in texts:
+            first, *others = _word_pattern(text).split(text)
+            parts[-1] += first
+            parts += others
+        edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
+        self.text, self.starts, self.ends, self.gaps = "".join(texts), edges[:-1:2], edges[1::2], parts[::2]
+        sizes = np.array([len(sections) for sections in documents])
+        self.count, self.siblings = int(sizes.sum()), sizes.repeat(sizes)
+        ends = np.cumsum([len(section) + 1 for sections in documents for section in sections])
+        self.sections = np.searchsorted(ends, self.starts, "right")
+
+        spellings: dict[str, int] = defaultdict(count().__next__)
         spelt = np.fromiter(map(spellings.__getitem__, parts[1::2]), np.int64, len(self.starts))
-        lowered = [spelling.lower().replace("’", "'") for spelling in spellings]
-        ids = dict(zip(dict.fromkeys(lowered), count()))
-        self.words, self._ids = list(ids), ids
-        self.ids = np.fromiter(map(ids.__getitem__, lowered), np.int64, len(lowered))[spelt]
+        self._forms: dict[str, int] = defaultdict(count().__next__)
+        forms = np.array([self._forms[own.lower().replace("’", "'")] for own in spellings], np.int64)[spelt]
+        self.forms, width = list(self._forms), max(len(self._forms), 1)
+        keys = np.arange(len(sizes)).repeat(sizes)[self.sections] * width + forms
+        keys, self.ids = np.unique(keys, return_inverse=True)
+        self._documents, self.form_ids = np.divmod(keys, width)
         self.is_capitalised = np.array([spelling[0].isupper() for spelling in spellings], bool)[spelt]
 
     def among(self, words: frozenset[str]) -> np.ndarray:
         """(V,), whether each word is one of them."""
-        found = np.zeros(len(self.words), bool)
-        found[[self._ids[word] for word in self._ids.keys() & words]] = True
-        return found
+        found = np.zeros(len(self.forms), bool)
+        found[[self._forms[word] for word in words if word in self._forms]] = True
+        return found[self.form_ids]
 
     @cached_property
     def is_content(self) -> np.ndarray:
-        """(V,), as opposed to a function word, a number or a single letter."""
+        """(V,), as opposed to a function word of its document's languages, a number or a single letter."""
         uses, is_function = np.bincount(self.ids), self.among(ENGLISH_FUNCTION_WORDS)
-        totals = {language: uses[is_function].sum() for language in ("en",)}
-        if totals["en"] < 0.3 * len(self.ids):
-            listed = {language: self.among(words) for language, words in FUNCTION_WORDS.items()}
-            totals = {language: uses[own].sum() for language, own in listed.items()}
-            for language, total in totals.items():
-                if total >= _LANGUAGE_SHARE * max(totals.values()) or language in ("zh", "ko"):
-                    is_function |= listed[language]
+
+        def in_its_document(weights: np.ndarray) -> np.ndarray:
+            return np.bincount(self._documents, weights)[self._documents]
+
+        if (is_foreign := in_its_document(uses * is_function) < _ENGLISH_SHARE * in_its_document(uses)).any():
+            listed = np.array([self.among(words) for words in FUNCTION_WORDS.values()])
+            totals = np.array([in_its_document(uses * own) for own in listed])
+            is_spoken = (totals >= _LANGUAGE_SHARE * totals.max(0)) | np.isin([*FUNCTION_WORDS], ("zh", "ko"))[:, None]
+            is_function |= (listed & is_spoken).any(0) & is_foreign
         is_word = [
             1 < len(word) <= _LONGEST_WORD and word[0].isalpha() and not "\u3041" <= word[0] <= "\u309f"
-            for word in self.words
+            for word in self.forms
         ]
-        return np.array(is_word, bool) & ~is_function
+        return np.array(is_word, bool)[self.form_ids] & ~is_function
 
     @cached_property
     def is_link(self) -> np.ndarray:
@@ -97,20 +115,20 @@ class SectionWords:
         order = np.lexsort((uses.firsts, -uses.weights, uses.sections))
         order = order[self.is_content[uses.ids[order]]]
         edges = np.searchsorted(uses.sections[order], np.arange(self.count + 1)).tolist()
-        ids = uses.ids[order].tolist()
-        return [[self.words[id_] for id_ in ids[edges[own] : edges[own + 1]][:size]] for own in range(self.count)]
+        ids = self.form_ids[uses.ids[order]].tolist()
+        return [[self.forms[id_] for id_ in ids[edges[own] : edges[own + 1]][:size]] for own in range(self.count)]
 
 
 class WordUses:
     """One row for each word of each section. `rows` (N,) says which is each word's."""
 
     def __init__(self, words: SectionWords) -> None:
-        keys = words.sections * len(words.words) + words.ids
+        keys = words.sections * len(words.form_ids) + words.ids
         _, self.firsts, self.rows, self.counts = np.unique(
             keys, return_index=True, return_inverse=True, return_counts=True
         )
         self.ids, self.sections = words.ids[self.firsts], words.sections[self.firsts]
-        self.rarities = np.log((words.count + 1) / np.bincount(self.ids)[self.ids])
+        self.rarities = np.log((words.siblings[self.sections] + 1) / np.bincount(self.ids)[self.ids])
         self.shares = self.counts / np.bincount(words.ids)[self.ids]
         self.weights = self.counts * self.rarities
 
@@ -121,13 +139,17 @@ def _word_pattern(text: str) -> Any:
     return _JAPANESE_WORD if len(_HIRAGANA.findall(text, 0, 5000)) > min(len(text), 5000) / 100 else _ANY_WORD
 
 
-def in_neighbourhoods(extents: Sequence[Extent]) -> Iterator[Sequence[Extent]]:
-    first = 0
-    for index, (_, end) in enumerate(extents):
-        if end - extents[first][0] >= _CHARS_AT_ONCE or index == len(extents) - 1:
-            yield extents[first : index + 1]
-            first = index + 1
+def in_neighbourhoods(items: Iterable[ItemT], chars: Callable[[ItemT], int]) -> Iterator[list[ItemT]]:
+    group, size = [], 0
+    for item in items:
+        group.append(item)
+        if (size := size + chars(item)) >= _CHARS_AT_ONCE:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
 
 def keywords(text: str, extents: Sequence[Extent], size: int) -> list[list[str]]:
-    return [own for group in in_neighbourhoods(extents) for own in SectionWords(text, group).keywords(size)]
+    sections = (text[start : min(end, start + _CHARS_AT_ONCE)] for start, end in extents)
+    return [own for group in in_neighbourhoods(sections, len) for own in SectionWords([group]).keywords(size)]

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 # All of a long document's probabilities would take several times the memory of its embeddings.
 _SENTENCES_AT_ONCE = 2048
@@ -59,17 +60,19 @@ class SentenceScores:
         count, edges, sums = len(self.forward), np.array(starts), None
         for offset in range(0, count, _SENTENCES_AT_ONCE):
             block = values(slice(offset, offset + _SENTENCES_AT_ONCE))
-            first, after = edges.searchsorted(offset, "right") - 1, edges.searchsorted(offset + len(block))
             sums = np.zeros((len(edges), block.shape[1]), np.float32) if sums is None else sums
-            sums[first:after] += np.add.reduceat(block, (edges[first:after] - offset).clip(min=0))
+            sections = edges.searchsorted(np.arange(offset, offset + len(block)), "right") - 1
+            torch.from_numpy(sums).index_add_(0, torch.from_numpy(sections), torch.from_numpy(block))
         assert sums is not None
         sums /= np.diff(edges, append=count)[:, None]
         return sums
 
     def _logits(self, layer: OutputLayer | None, part: slice) -> np.ndarray:
         assert layer is not None
-        return np.add(self.forward[part], self.backward[part], dtype=np.float32) @ layer.weight.T + layer.bias
+        both = np.add(self.forward[part], self.backward[part], dtype=np.float32)
+        return torch.nn.functional.linear(*map(torch.from_numpy, (both, *layer))).numpy()
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-logits.clip(min=-80)))
+    """torch's is several times as fast as numpy's steps."""
+    return torch.from_numpy(logits).sigmoid().numpy()

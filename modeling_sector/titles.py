@@ -3,12 +3,13 @@
 import base64
 import io
 import zlib
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import chain
 
 import numpy as np
 
-from modeling_common.blocks import Block
 from modeling_common.sentence_spans import SentenceSpan, cut_span
 
 from .outline import Outline
@@ -23,7 +24,7 @@ WORD_ROLES = 5
 EDGES = (",", ".")
 
 _CHOICES = 5
-_VERBATIM_PENALTY = 100
+_EXCERPT_CHARS, _EXCERPT_DIVISOR, _LONGEST_EXCERPT = 400, 10, 20_000
 _FALLBACK_CHARS = 40
 
 
@@ -43,15 +44,18 @@ def _weights() -> dict[str, np.ndarray]:
 
 
 def phrase_scores(phrases: Phrases) -> np.ndarray:
-    weights, ids = _weights(), phrases.words.ids
-    roles = weights["words"][np.array(list(map(word_rows, [*phrases.words.words, *EDGES])))].sum(1)
-    members = ids[phrases.members]
+    weights, words = _weights(), phrases.words
+    known, forms = [*words.forms, *EDGES], words.form_ids[words.ids[phrases.members]]
+    ids, places = np.unique(np.vstack([forms, phrases.before, phrases.after]), return_inverse=True)
+    rows = np.fromiter(chain.from_iterable(word_rows(known[id_]) for id_ in ids.tolist()), np.int64)
+    roles = weights["words"][rows].reshape(len(ids), -1, WORD_ROLES).sum(1)
+    *members, before, after = places.reshape(-1, len(phrases.firsts))
     wording = [
         roles[members[0], 0],
         roles[members[-1], 1],
-        roles[members, 2].mean(0),
-        roles[phrases.before, 3],
-        roles[phrases.after, 4],
+        roles[np.array(members), 2].mean(0),
+        roles[before, 3],
+        roles[after, 4],
     ]
     inputs = np.concatenate([phrases.features, np.stack(wording, 1)], axis=1)
     learnt = np.maximum(inputs @ weights["hidden"] + weights["bias"], 0) @ weights["output"]
@@ -59,33 +63,65 @@ def phrase_scores(phrases: Phrases) -> np.ndarray:
     return learnt + phrases.wholeness()
 
 
-def section_titles(outline: Outline, extents: Sequence[Extent]) -> list[str]:
-    """Each one's written heading where it opens with one, and otherwise a phrase from its text."""
-    written = [outline.opening_heading(start) or "" for start, _ in extents]
-    phrases = written if all(written) else phrase_titles(outline.document.text, extents, outline.verbatim_blocks)
-    return [heading or phrase for heading, phrase in zip(written, phrases, strict=True)]
+def section_titles(documents: Sequence[tuple[Outline, Sequence[Extent]]]) -> list[list[str]]:
+    """For each section of each document, its written heading where it opens with one, or else a phrase of its own."""
+    written = [[outline.opening_heading(start) or "" for start, _ in extents] for outline, extents in documents]
+    unnamed = [
+        [_prose(outline, extent) for extent in extents] if not all(own) else []
+        for (outline, extents), own in zip(documents, written, strict=True)
+    ]
+    return [
+        [heading or phrase for heading, phrase in zip(headings, phrases or headings, strict=True)]
+        for headings, phrases in zip(written, phrase_titles(unnamed), strict=True)
+    ]
 
 
-def phrase_titles(text: str, extents: Sequence[Extent], verbatim: Sequence[Block] = ()) -> list[str]:
-    """No two sections get the same one, unless they have little else. Prose goes before code and tables."""
-    titles: list[str] = []
-    taken: set[str] = set()
-    edges = np.array([(block.start, block.end) for block in verbatim]).flatten()
-    for group in in_neighbourhoods(extents):
-        words = SectionWords(text, group)
-        phrases = Phrases(words)
-        starts, ends = words.starts[phrases.firsts], words.ends[phrases.lasts]
-        scores = phrase_scores(phrases) if len(starts) else starts
-        scores = scores - _VERBATIM_PENALTY * (np.searchsorted(edges, starts, "right") % 2)
-        bounds = np.searchsorted(phrases.sections, np.arange(len(group) + 1)).tolist()
-        for extent, first, after in zip(group, bounds, bounds[1:], strict=False):
-            best = (first + np.argsort(-scores[first:after], kind="stable")[:_CHOICES]).tolist()
-            choices = [text[starts[index] : ends[index]] for index in best] or [_opening_words(text, extent)]
-            titles.append(next((choice for choice in choices if choice.casefold() not in taken), choices[0]))
-            taken.add(titles[-1].casefold())
+def _prose(outline: Outline, extent: Extent) -> str:
+    """Without code and tables, unless there is nothing else."""
+    text, blocks, (start, end) = outline.document.text, outline.verbatim_blocks, extent
+    inside = blocks[
+        bisect_right(blocks, start, key=lambda own: own.end) : bisect_left(blocks, end, key=lambda own: own.start)
+    ]
+    gaps = zip([start, *(own.end for own in inside)], [*(own.start for own in inside), end], strict=True)
+    return "\n".join(text[left:right] for left, right in gaps).strip() or text[start:end]
+
+
+def excerpt(section: str) -> str:
+    """Its opening, which nearly always has the title. Reading on would take as long as all the rest of the pipeline."""
+    size = min(_EXCERPT_CHARS + len(section) // _EXCERPT_DIVISOR, _LONGEST_EXCERPT)
+    return (
+        section if len(section) <= size else section[: next(cut_span(section, SentenceSpan(0, len(section)), size)).end]
+    )
+
+
+def phrase_titles(documents: Sequence[Sequence[str]]) -> list[list[str]]:
+    """For each document's sections. No two get the same one, unless they have little else."""
+    parts = [part for sections in documents for part in in_neighbourhoods(map(excerpt, sections), len)]
+    groups = in_neighbourhoods(parts, lambda part: sum(map(len, part)))
+    candidates = (choices for group in groups for choices in _candidates(group))
+    titles: list[list[str]] = []
+    for sections in documents:
+        taken: set[str] = set()
+        titles.append([])
+        for section, found in zip(sections, candidates, strict=False):
+            choices = found or [_opening_words(section)]
+            titles[-1].append(next((choice for choice in choices if choice.casefold() not in taken), choices[0]))
+            taken.add(titles[-1][-1].casefold())
     return titles
 
 
-def _opening_words(text: str, extent: Extent) -> str:
-    part = next(cut_span(text, SentenceSpan(*extent), _FALLBACK_CHARS))
-    return " ".join(text[part.start : part.end].split())
+def _candidates(documents: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Each section's best phrases."""
+    phrases = Phrases(words := SectionWords(documents))
+    order = np.lexsort((-phrase_scores(phrases), phrases.sections)) if len(phrases.firsts) else phrases.firsts
+    best = order[np.arange(len(order)) - np.searchsorted(phrases.sections, phrases.sections) < _CHOICES]
+    choices: list[list[str]] = [[] for _ in range(words.count)]
+    columns = (phrases.sections[best], words.starts[phrases.firsts[best]], words.ends[phrases.lasts[best]])
+    for section, start, end in zip(*(column.tolist() for column in columns), strict=True):
+        choices[section].append(words.text[start:end])
+    return choices
+
+
+def _opening_words(section: str) -> str:
+    text = " ".join(section[: 10 * _FALLBACK_CHARS].split())
+    return text[: next(cut_span(text, SentenceSpan(0, len(text)), _FALLBACK_CHARS)).end]

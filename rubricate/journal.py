@@ -124,6 +124,8 @@ def _upgraded(result: Labelled, record: Record) -> Labelled:
 
         outline = Outline(as_document(record))
         extents = [(section["start"], section["end"]) for section in sections]
-        for section, title, (start, end) in zip(sections, section_titles(outline, extents), extents, strict=True):
+        for section, title, (start, end) in zip(
+            sections, section_titles([(outline, extents)])[0], extents, strict=True
+        ):
             section |= {"title": title, "path": outline.path(start), **outline.place(start, end)}
     return {**result, "fields": dict(record.fields)}

@@ -89,7 +89,7 @@ def title_f1(split: Split) -> float:
     scores: list[float] = []
     for row in (row for row in split.rows if row["language"] == "en"):
         extents, headings = zip(*headed_segments(row), strict=True)
-        scores += map(word_f1, phrase_titles(row["text"], extents), headings)
+        scores += map(word_f1, phrase_titles([[row["text"][start:end] for start, end in extents]])[0], headings)
     return fmean(scores)
 
 

@@ -29,16 +29,23 @@ def joined(parts):
 @pytest.mark.parametrize("language", SECTIONS)
 def test_a_title_is_the_phrase_that_sets_its_section_apart(language):
     text, extents = joined(SECTIONS[language].values())
-    assert [title.lower() for title in phrase_titles(text, extents)] == list(SECTIONS[language])
+    assert [title.lower() for title in phrase_titles([list(SECTIONS[language].values())])[0]] == list(
+        SECTIONS[language]
+    )
     assert [words[0] for words in keywords(text, extents, 3)] == [name.split()[0] for name in SECTIONS[language]]
+
+
+def test_documents_are_titled_together_as_they_are_alone():
+    documents = [list(own.values()) for own in SECTIONS.values()] * 2 + [[], ["42"]]
+    assert phrase_titles(documents) == [phrase_titles([own])[0] for own in documents]
 
 
 def test_like_sections_get_different_titles():
     part = "Harbour dues are paid at the office. The office opens at noon."
-    assert len(set(phrase_titles(f"{part} {part}", [(0, len(part)), (len(part) + 1, 2 * len(part) + 1)]))) == 2
+    assert len(set(phrase_titles([[part, part]])[0])) == 2
 
 
 @given(texts.map(str.strip).filter(bool))
 def test_any_text_has_a_short_title_from_itself(text):
-    (title,) = phrase_titles(text, [(0, len(text))])
+    ((title,),) = phrase_titles([[text]])
     assert 0 < len(title) <= 60 and " ".join(title.split()) in " ".join(text.split())

@@ -17,7 +17,7 @@ from modeling_common.words import split_words
 from modeling_sector import title_weights
 from modeling_sector.phrases import Phrases
 from modeling_sector.section_words import SectionWords
-from modeling_sector.titles import EDGES, WORD_ROLES, WORD_ROWS, word_rows
+from modeling_sector.titles import EDGES, WORD_ROLES, WORD_ROWS, excerpt, word_rows
 
 from ..articles import segments_alone
 from ..corpora.splits import Split
@@ -61,18 +61,18 @@ def _rankings(row: dict[str, Any], generator: random.Random) -> Iterator[Ranking
     """Of an article's top-level sections or, as often, of its smallest ones."""
     smallest = [((own["start"], own["end"]), own["heading"].split(HEADING_SEPARATOR)[-1]) for own in row["sections"]]
     extents, headings = zip(*generator.choice([headed_segments(row), smallest]), strict=True)
-    phrases = Phrases(words := SectionWords(row["text"], extents))
+    phrases = Phrases(words := SectionWords([[excerpt(row["text"][start:end]) for start, end in extents]]))
     if not len(phrases.firsts):
         return
-    rows = np.array(list(map(word_rows, [*words.words, *EDGES])), np.int16)
-    stems, members = [_stems(word) for word in words.words], words.ids[phrases.members]
+    rows = np.array(list(map(word_rows, [*words.forms, *EDGES])), np.int16)
+    stems, members = [_stems(word) for word in words.forms], words.form_ids[words.ids[phrases.members]]
     for section, heading in enumerate(headings):
         wanted, own = _stems(heading), np.flatnonzero(phrases.sections == section)
         # A heading without spaces is one word, of which a phrase can only be a part.
         is_shared = np.array(
             [
                 bool(mine & wanted) or (word > "\u3000" and word in heading)
-                for mine, word in zip(stems, words.words, strict=True)
+                for mine, word in zip(stems, words.forms, strict=True)
             ]
         )
         is_near = is_shared[members[:, own]].any(0)
@@ -81,7 +81,7 @@ def _rankings(row: dict[str, Any], generator: random.Random) -> Iterator[Ranking
         if not near:
             continue
         titles = [
-            row["text"][words.starts[phrases.firsts[index]] : words.ends[phrases.lasts[index]]] for index in shown[0]
+            words.text[words.starts[phrases.firsts[index]] : words.ends[phrases.lasts[index]]] for index in shown[0]
         ]
         chosen = [*shown[0], *shown[1]]
         beside = np.concatenate([members[:, chosen], [phrases.before[chosen], phrases.after[chosen]]])
