@@ -59,14 +59,18 @@ class CohesionReader(nn.Module):
         own = sums - sums @ self.common_axes.T @ self.common_axes
         return nn.functional.normalize(own, dim=-1).unflatten(0, lengths.shape)
 
-    def forward(
-        self, cues: torch.Tensor, flags: torch.Tensor, vectors: torch.Tensor, edges: torch.Tensor, mask: torch.Tensor
-    ) -> torch.Tensor:
-        """The cues, the flags, the sentence vectors and `edge_vectors`, each (B, S, any) -> (B, S, output_size)."""
-        wording = [self.subject(vectors), self.edges(edges)]
+    def wording(self, vectors: torch.Tensor, edges: torch.Tensor) -> torch.Tensor:
+        """The sentence vectors and `edge_vectors`, each (B, S, any) -> (B, S, any)."""
+        parts = [self.subject(vectors), self.edges(edges)]
         if self.training:
-            wording = [own * (torch.rand_like(own[:, :1, :1]) > _HIDDEN_WORDING_SHARE) for own in wording]
-        mixed = self.dropout(self.mix(torch.cat([cues, flags, *wording], dim=-1)).relu())
+            parts = [own * (torch.rand_like(own[:, :1, :1]) > _HIDDEN_WORDING_SHARE) for own in parts]
+        return torch.cat(parts, dim=-1)
+
+    def forward(
+        self, cues: torch.Tensor, flags: torch.Tensor, wording: torch.Tensor, mask: torch.Tensor
+    ) -> torch.Tensor:
+        """Thrice (B, S, any) -> (B, S, output_size)."""
+        mixed = self.dropout(self.mix(torch.cat([cues, flags, wording], dim=-1)).relu())
         return torch.cat([mixed, *read_both_ways(self.forward_lstm, self.backward_lstm, mixed, mask)], dim=-1)
 
 

@@ -46,6 +46,8 @@ class SectorConfig(PortableConfig):
             It needs `emb`. 0 leaves them out.
         contrast_weight: At prediction time, in a short text, how much it adds to a boundary's logit that the sentences
             on either side are alike, and those across it are not. It needs `cohesion_size`.
+        wordless_weight: At prediction time, the weight of a second reading by those LSTMs, which sees how words recur
+            but not which they are. It tempers what the model has learnt of its training genres' wording.
         max_sentences: The pipeline reads a longer document in windows of a quarter of this.
         hidden_breaks_share: The share of training documents whose paragraph breaks are hidden.
         heading_topics: Written headings, and words of them, that settle the topic of the text below: to its id.
@@ -79,6 +81,7 @@ class SectorConfig(PortableConfig):
     boundary_cues: bool = False
     cohesion_size: int = 0
     contrast_weight: float = 0.0
+    wordless_weight: float = 0.0
     max_sentences: int | None = None
     hidden_breaks_share: float = 0.0
     heading_topics: dict[str, int] | None = None

@@ -127,19 +127,28 @@ class SectorModel(PortableModel):
         is_sentence = sentence_mask.bool()
         vectors, inputs, extras = self._lstm_inputs(input_ids, sentence_lengths, is_sentence, flags)
         with full_precision(input_ids.device):
+            readings = [extras]
             if self.cohesion is not None:
                 if cues is None:
                     cues = self.measure_cohesion(input_ids, sentence_lengths, sentence_mask)
-                edges = edge_vectors(input_ids, sentence_lengths, self.sentence_encoder.table)
-                read = self.cohesion(cues.to(edges.dtype), extras[..., :NUM_FLAGS], vectors, edges, sentence_mask)
-                extras = torch.cat([extras, read], dim=-1)
+                wording = self.cohesion.wording(
+                    vectors, edge_vectors(input_ids, sentence_lengths, self.sentence_encoder.table)
+                )
+                wordings = [wording, 0 * wording] if self.config.wordless_weight and not self.training else [wording]
+                own_cues, own_flags = cues.to(wording.dtype), extras[..., :NUM_FLAGS]
+                readings = [
+                    torch.cat([extras, self.cohesion(own_cues, own_flags, own, sentence_mask)], -1) for own in wordings
+                ]
             states = self.dropout(
                 torch.stack(read_both_ways(self.forward_lstm, self.backward_lstm, inputs, sentence_mask))
             )
             hidden_states = (vectors,) if self.wants_hidden_states(output_hidden_states) else None
             del vectors, inputs  # the largest tensors of a long document
             embeddings = self.topic_embedding(states).tanh()
-            openings = None if self.boundary_output is None else self.boundary_output(states, extras)
+            openings = None
+            if self.boundary_output is not None:
+                openings, *wordless = (self.boundary_output(states, reading) for reading in readings)
+                openings = openings.lerp(wordless[0], self.config.wordless_weight) if wordless else openings
             boundary_logits = None if openings is None else openings[..., 0]
             if boundary_logits is not None and self.config.contrast_weight and not self.training:
                 boundary_logits = boundary_logits + self._contrast(input_ids, sentence_lengths, sentence_mask)

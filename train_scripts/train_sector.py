@@ -52,6 +52,7 @@ _ADJUSTABLE_FLAGS = (
     "hidden_breaks_share",
     "max_sentences",
     "contrast_weight",
+    "wordless_weight",
 )
 # For a new model only.
 _ARCHITECTURES: dict[str, dict[str, Any]] = {
@@ -95,6 +96,7 @@ class SectorArguments(RunArguments):
     boundary_cues: bool | None = flag(None, "Read lengths, first words and cohesion too. Not in the paper.")
     cohesion_size: int | None = flag(None, "Cells of two LSTMs that read how words recur. It needs emb.")
     contrast_weight: float | None = flag(None, "With those, how readily a short text's unrelated parts come apart.")
+    wordless_weight: float | None = flag(None, "With those, the weight of a second reading that ignores the wording.")
     max_sentences: int | None = flag(None, "The pipeline reads a longer document in windows.")
     hidden_breaks_share: float | None = flag(None, "Hide line breaks from this share of documents. By default 0.4.")
     single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.25.")
@@ -136,7 +138,7 @@ class SectorArguments(RunArguments):
         self.check_at_least(
             0, "single_section_share", "cohesion_size", "contrast_weight", "captions_share", "written_headings_share"
         )
-        self.check_share("rearranged_share")
+        self.check_share("rearranged_share", "wordless_weight")
         self.check_share("dropout", "input_dropout", "hidden_breaks_share", "boundary_threshold", "unbroken_threshold")
         if self.encoder and self.sentence_encoder in ("bow", "bloom"):
             raise TrainingError(f"--encoder supplies word vectors, which {self.sentence_encoder} does not use.")

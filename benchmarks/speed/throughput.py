@@ -144,11 +144,12 @@ def measure_training_step(store: Store, repeats: int) -> Scores:
 
 
 def measure_general(store: Store, repeats: int) -> Scores:
-    """Each repeat has a pipeline of its own, so that none gains from having seen the texts."""
-    texts, chunker = article_texts(store, "wiki_general"), semantic_chunker(store)
-    chunker.chunk(_WARM_UP)
+    """Each repeat has a pipeline and a chunker of its own, so that none gains from having seen the texts."""
+    texts, chunkers = article_texts(store, "wiki_general"), [semantic_chunker(store) for _ in range(repeats)]
+    for chunker in chunkers:
+        chunker.chunk(_WARM_UP)
     pipelines = [_warm_pipeline("general") for _ in range(repeats + 1)]
-    jobs = {"general": lambda _: pipelines.pop()(texts), "chonkie": lambda _: [chunker.chunk(text) for text in texts]}
+    jobs = {"general": lambda _: pipelines.pop()(texts), "chonkie": lambda _: list(map(chunkers.pop().chunk, texts))}
     some = texts[::_TEXT_TILING_STEP]
     slow_jobs = {
         "general": lambda _: pipelines.pop()(some),

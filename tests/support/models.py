@@ -19,6 +19,7 @@ COHESION = {
     "segmentation_method": "pooled",
     "max_sentences": 64,
     "contrast_weight": 4.0,
+    "wordless_weight": 0.4,
 }
 
 

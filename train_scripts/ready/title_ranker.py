@@ -17,7 +17,7 @@ from modeling_common.words import split_words
 from modeling_sector import title_weights
 from modeling_sector.phrases import Phrases
 from modeling_sector.section_words import SectionWords
-from modeling_sector.titles import EDGES, WORD_ROLES, WORD_ROWS, excerpt, word_rows
+from modeling_sector.titles import EDGES, WORD_ROLES, WORD_ROWS, word_rows
 
 from ..articles import segments_alone
 from ..corpora.splits import Split
@@ -58,10 +58,10 @@ def headed_segments(row: dict[str, Any]) -> list[tuple[tuple[int, int], str]]:
 
 
 def _rankings(row: dict[str, Any], generator: random.Random) -> Iterator[Ranking]:
-    """Of an article's top-level sections or, as often, of its smallest ones."""
+    """Of an article's top-level sections or, as often, of its smallest ones. Whole ones teach more than excerpts."""
     smallest = [((own["start"], own["end"]), own["heading"].split(HEADING_SEPARATOR)[-1]) for own in row["sections"]]
     extents, headings = zip(*generator.choice([headed_segments(row), smallest]), strict=True)
-    phrases = Phrases(words := SectionWords([[excerpt(row["text"][start:end]) for start, end in extents]]))
+    phrases = Phrases(words := SectionWords([[row["text"][start:end] for start, end in extents]]))
     if not len(phrases.firsts):
         return
     rows = np.array(list(map(word_rows, [*words.forms, *EDGES])), np.int16)
