@@ -11,10 +11,8 @@ from ..store import Store
 
 Chunker = Callable[[str], list[tuple[int, int, str]]]
 
-# chonkie's semantic chunker can count only its own tokens.
+# chonkie's semantic chunker can count only its own tokens. Its default threshold does best on validation.
 _CHARS_A_TOKEN = 4.5
-# The best on the validation questions.
-_SEMANTIC_THRESHOLD = 0.1
 
 
 def _ours(store: Store, size: int, before: str = "", overlap_share: float = 0) -> Chunker:
@@ -62,7 +60,7 @@ def _chonkie(store: Store, size: int, is_semantic: bool) -> Chunker:
     from chonkie import RecursiveChunker
 
     if is_semantic:
-        chunker = semantic_chunker(store, chunk_size=round(size / _CHARS_A_TOKEN), threshold=_SEMANTIC_THRESHOLD)
+        chunker = semantic_chunker(store, chunk_size=round(size / _CHARS_A_TOKEN))
     else:
         chunker = RecursiveChunker("character", size)
     return lambda text: [_at(own.start_index, own.text) for own in chunker.chunk(text)]
