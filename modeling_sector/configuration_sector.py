@@ -30,6 +30,7 @@ class SectorConfig(PortableConfig):
         sentence_size: The width of a sentence vector.
         lstm_size: The cells of each direction's LSTM.
         embedding_size: The width of the topic embedding.
+        topic_shortcut: The topic embedding also gets the sentence's own vector, and not only the LSTMs' states.
         dropout: Dropout on the LSTMs' outputs.
         input_dropout: Dropout on the sentence vectors.
         id2label: The topic classes. `{}` leaves that output out.
@@ -70,6 +71,7 @@ class SectorConfig(PortableConfig):
     sentence_size: int = 256
     lstm_size: int = 256
     embedding_size: int = 128
+    topic_shortcut: bool = False
     dropout: float = 0.5
     input_dropout: float = 0.2
     num_heading_words: int = 0

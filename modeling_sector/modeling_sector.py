@@ -61,7 +61,15 @@ class SectorModel(PortableModel):
     base_model_prefix = "sector"
     full_precision_modules = (
         *(f"sentence_encoder.{name}" for name in ("table", "word_weights", "component", "centre")),
-        *("boundary_cues", "cohesion", "forward_lstm", "backward_lstm", "topic_embedding", "boundary_output"),
+        *(
+            "boundary_cues",
+            "cohesion",
+            "shortcut",
+            "forward_lstm",
+            "backward_lstm",
+            "topic_embedding",
+            "boundary_output",
+        ),
     )
 
     config: SectorConfig
@@ -77,6 +85,9 @@ class SectorModel(PortableModel):
         self.forward_lstm = nn.LSTM(config.sentence_size + extra_size, config.lstm_size, batch_first=True)
         self.backward_lstm = nn.LSTM(config.sentence_size + extra_size, config.lstm_size, batch_first=True)
         self.topic_embedding = nn.Linear(config.lstm_size, config.embedding_size)
+        self.shortcut = (
+            nn.Linear(config.sentence_size, config.embedding_size, bias=False) if config.topic_shortcut else None
+        )
         self.topic_output = nn.Linear(config.embedding_size, len(config.labels)) if config.labels else None
         self.heading_output = (
             nn.Linear(config.embedding_size, config.num_heading_words) if config.num_heading_words else None
@@ -143,8 +154,9 @@ class SectorModel(PortableModel):
                 torch.stack(read_both_ways(self.forward_lstm, self.backward_lstm, inputs, sentence_mask))
             )
             hidden_states = (vectors,) if self.wants_hidden_states(output_hidden_states) else None
+            shortcut = 0 if self.shortcut is None else self.shortcut(vectors)
             del vectors, inputs  # the largest tensors of a long document
-            embeddings = self.topic_embedding(states).tanh()
+            embeddings = (self.topic_embedding(states) + shortcut).tanh()
             openings = None
             if self.boundary_output is not None:
                 openings, *wordless = (self.boundary_output(states, reading) for reading in readings)

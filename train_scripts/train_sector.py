@@ -53,7 +53,9 @@ _ADJUSTABLE_FLAGS = (
     "max_sentences",
     "contrast_weight",
     "wordless_weight",
+    "topic_shortcut",
 )
+_TOPIC_LAYERS = ("shortcut", "topic_embedding", "topic_output", "heading_output")
 # For a new model only.
 _ARCHITECTURES: dict[str, dict[str, Any]] = {
     "paper": {"sentence_encoder": "emb"},
@@ -97,6 +99,8 @@ class SectorArguments(RunArguments):
     cohesion_size: int | None = flag(None, "Cells of two LSTMs that read how words recur. It needs emb.")
     contrast_weight: float | None = flag(None, "With those, how readily a short text's unrelated parts come apart.")
     wordless_weight: float | None = flag(None, "With those, the weight of a second reading that ignores the wording.")
+    topic_shortcut: bool | None = flag(None, "Give the topic embedding the sentence's own vector too.")
+    only_topics: bool | None = flag(None, "Train the layers from the topic embedding on, so that boundary scores stay.")
     max_sentences: int | None = flag(None, "The pipeline reads a longer document in windows.")
     hidden_breaks_share: float | None = flag(None, "Hide line breaks from this share of documents. By default 0.4.")
     single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.25.")
@@ -169,6 +173,8 @@ class SectorRecipe(Recipe[SectorArguments]):
                 sentences.requires_grad_(False)
                 sentences.cached_pool = VectorCache(sentences, self.args.vector_cache_dir)
             freeze_unused(sentences.encoder)
+        for name, module in model.named_children() if self.args.only_topics else ():
+            module.requires_grad_(name in _TOPIC_LAYERS)
         self.remember_training(model, train)
         return model, examples
 

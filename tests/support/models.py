@@ -20,6 +20,7 @@ COHESION = {
     "max_sentences": 64,
     "contrast_weight": 4.0,
     "wordless_weight": 0.4,
+    "topic_shortcut": True,
 }
 
 

@@ -54,7 +54,6 @@ def train(name: str, data_dir: Path, runs_dir: Path) -> Path:
 
 def pack(name: str, folder: Path, data_dir: Path) -> None:
     recipe, model = read_recipe(name), AutoModel.from_pretrained(folder)
-    model.config.update(recipe.get("config", {}))
     # Joining adds headings and back matter, after which a document would not be known again.
     for corpus in recipe["corpora"]:
         remember(model.processor, _splits(corpus, data_dir)["train"].rows)
