@@ -14,6 +14,10 @@ from .section_options import SectionOptions
 from .size_limits import Maximum, limit_sizes
 from .token_limits import TokenCounter, cut_to_tokens, token_offsets
 
+_SLIGHT_GAIN = 0.01
+# Of the greatest size.
+_LEAST_SHARE = 0.3
+
 
 class Chunk(NamedTuple):
     """Sentences from `first` to before `after`. With its overlap, it starts at `shown`."""
@@ -80,10 +84,11 @@ class Chunker:
         if options.max_chars:
             extents = [(spans[shown].start, span.end) for shown, span in zip(earliest, spans, strict=True)]
             maxima.append(Maximum(extents, options.max_chars))
+        planned = self._planned_gains(boundaries, gains())
         if self.count:
-            cuts = self._limit_tokens(gains(), earliest, maxima)
+            cuts = self._limit_tokens(planned, earliest, maxima)
         else:
-            cuts = limit_sizes(spans, gains(), options.min_chars, None, *maxima)
+            cuts = limit_sizes(spans, planned, options.min_chars, None, *maxima)
         chunks: list[Chunk] = []
         for first, after in pairwise([0, *cuts, len(spans)]):
             choices = range(max(earliest[first], chunks[-1].shown + 1 if chunks else 0), first)
@@ -91,6 +96,28 @@ class Chunker:
                 Chunk(next((t for t in choices if self._fits(spans[t], spans[after - 1])), first), first, after)
             )
         return chunks
+
+    def _planned_gains(self, boundaries: list[int], gains: Sequence[float]) -> list[float]:
+        """A section that must be cut is cut at every good place that leaves no scrap. One that fits stays whole.
+
+        Search finds such chunks more often than ones that are filled to the limit.
+        """
+        planned = [min(gain, -_SLIGHT_GAIN) for gain in gains]
+        for first, after in pairwise([0, *boundaries, len(self.spans)]):
+            planned[first], part = gains[first], slice(first, after)
+            if size := self._size_if_too_long(self.spans[first], self.spans[after - 1]):
+                least = max(round(_LEAST_SHARE * size), self.options.min_chars or 0)
+                for cut in limit_sizes(self.spans[part], gains[part], least, size):
+                    planned[first + cut] = _SLIGHT_GAIN
+        return planned
+
+    def _size_if_too_long(self, first: SentenceSpan, last: SentenceSpan) -> int:
+        """About how many characters of its own a chunk of this section may have; 0 if the section fits."""
+        size = chars = last.end - first.start
+        if self.count:
+            size = chars * self._room(first) // max(self.count([self.text[first.start : last.end]])[0], 1)
+        size = min(size, self.options.max_chars or size)
+        return 0 if size >= chars else max(size - (self.options.overlap_chars or 0), 1)
 
     def _overlap_starts(self, boundaries: list[int]) -> list[int]:
         """For a chunk from each sentence on, the first sentence of its own section that it may repeat."""

@@ -23,8 +23,8 @@ from .sentence_scores import SentenceScores, sigmoid
 _CERTAIN_GAIN = 1e3
 # What `cut_gains` adds for the model's own boundaries, and gives for a written heading and for the place after one.
 _MODEL_GAIN, _HEADING_GAIN, _AFTER_HEADING_GAIN = 3.0, 10.0, -5.0
-# A cut of this merit costs next to nothing, so two good cuts beat one bad one.
-_FREE_MERIT, _BEST_INNER_GAIN = 0.6, -0.01
+# A cut of more merit than this is a gain, and one of less a cost.
+_FREE_MERIT = 0.3
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ def _learned(
 def cut_gains(outline: Outline, scores: SentenceScores, sections: Sections) -> list[float]:
     """What a cut before each sentence is worth, under size limits.
 
-    The sections' own boundaries are positive and all others negative, so limits that already hold change nothing.
-    Among either kind, a paragraph's start and a high score come first.
+    The sections' own boundaries are worth far more than all others. Among either kind, a paragraph's start and a
+    high score come first.
     """
     opens_paragraph = np.array([span.opens_paragraph for span in outline.document.spans])
     if scores.cut_logits is None:
@@ -115,9 +115,9 @@ def cut_gains(outline: Outline, scores: SentenceScores, sections: Sections) -> l
     else:
         subsection, paragraph = sigmoid(scores.cut_logits).T
         merits = (np.sqrt(subsection) + np.maximum(paragraph, opens_paragraph)) / 2
-    gains = np.minimum(merits.astype(np.float64) - _FREE_MERIT, _BEST_INNER_GAIN)
+    gains = merits.astype(np.float64) - _FREE_MERIT
     runs = outline.heading_runs()
-    gains[[run.start for run in runs]] = _BEST_INNER_GAIN / 2
+    gains[[run.start for run in runs]] = 1 - _FREE_MERIT
     gains[sections.boundaries] += _MODEL_GAIN
     gains[list(sections.headed)] = _HEADING_GAIN
     for run in runs:
