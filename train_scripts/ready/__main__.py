@@ -45,7 +45,7 @@ def train(name: str, data_dir: Path, runs_dir: Path) -> Path:
     for joined in recipe.get("joined", ()):
         if not (folder := runs_dir / joined["name"]).exists():
             corpora = [(corpus, _splits(corpus, data_dir)) for corpus in joined["corpora"]]
-            export_corpus(joined_corpus(corpora, joined["seed"], joined["least_confidence"]), folder, joined["name"])
+            export_corpus(joined_corpus(corpora, **joined["options"]), folder, joined["name"])
     for stage in recipe["stages"]:
         trainer = [sys.executable, "-m", f"train_scripts.train_{recipe['trainer']}"]
         subprocess.run([*trainer, *stage_flags(stage, data_dir, runs_dir)], check=True)

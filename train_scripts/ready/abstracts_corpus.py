@@ -1,6 +1,7 @@
 """The training corpus of the ready INTENT models: several under one set of labels, made to look like exports."""
 
 import random
+import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
@@ -31,6 +32,7 @@ _ROLES = {
         "contribution": _FINDING,
     },
 }
+_NUMBER, _MARK = re.compile(r"\d+(?:[.,]\d+)*"), re.compile(r"[(),;:%=<>]|\.$")
 _HEADED_SHARE = 0.2
 _HEADINGS = {
     "background": ("Background", "Background", "Introduction", "Context", "Importance", "Rationale"),
@@ -48,9 +50,15 @@ def under_our_labels(corpus: str, split: Split) -> Split:
 
 
 def joined_corpus(
-    corpora: Sequence[tuple[str, Mapping[str, Split]]], seed: int, least_confidence: float = 0.0
+    corpora: Sequence[tuple[str, Mapping[str, Split]]],
+    seed: int,
+    least_confidence: float = 0.0,
+    masked_share: float = 0.0,
 ) -> DatasetDict:
-    """Only the training split gets inline headings and back matter, and loses its labels of low confidence."""
+    """Only the training split gets inline headings and back matter, and loses its labels of low confidence.
+
+    `masked_share` of its abstracts are written as research corpora often are: tokenised, and with `@` for numbers.
+    """
     generator = random.Random(seed)
     features = corpus_features("abstracts", LABELS)
     features["accepted_labels"] = List(features["labels"])
@@ -62,6 +70,8 @@ def joined_corpus(
                 sentences = _relabel_back_matter(_sentences(corpus, row, splits[name].labels))
                 if name == "train":
                     sentences = _as_exported(_without_doubtful(sentences, row, least_confidence), generator)
+                    if masked_share and generator.random() < masked_share:
+                        sentences = [(_MARK.sub(r" \g<0> ", _NUMBER.sub("@", text)), own) for text, own in sentences]
                 rows.append(_row(row["id"], sentences))
         joined[name] = Dataset.from_list(rows, features=features)
     return joined
