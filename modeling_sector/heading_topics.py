@@ -11,7 +11,7 @@ from modeling_common.words import split_words
 from .outline import Outline
 
 # What a heading adds to its topic's logit. A bare line may be no heading, and nothing shows where its reach ends.
-_HEADING_WEIGHT, _BARE_LINE_WEIGHT = 10.0, 6.0
+_HEADING_WEIGHT, _BARE_LINE_WEIGHT = 30.0, 6.0
 _MOST_WORDS, _LONGEST_BARE_LINE = 5, 60
 
 
