@@ -18,7 +18,8 @@ def read_in_windows(read: Callable[[Batch], Batch], batch: Batch, limit: int | N
     if limit is None or batch["sentence_mask"].shape[1] <= limit:
         return read(batch)
     outputs: Batch = {}
-    for row, count in enumerate(batch["sentence_mask"].sum(1).tolist()):
+    counts = batch["sentence_mask"].sum(1).tolist()
+    for row, count in enumerate(counts):
         window = limit if count <= limit else math.ceil(limit * _WINDOW_SHARE)
         margin = 0 if count <= limit else int(window * _MARGIN_SHARE)
         id_offsets = torch.nn.functional.pad(batch["sentence_lengths"][row].cumsum(0), (1, 0))
@@ -28,9 +29,11 @@ def read_in_windows(read: Callable[[Batch], Batch], batch: Batch, limit: int | N
             part = {name: values[row : row + 1, start:stop] for name, values in batch.items()}
             part["input_ids"] = batch["input_ids"][row : row + 1, id_offsets[start] : id_offsets[stop]]
             for name, values in read(part).items():
+                # A long document's embeddings are nearly all of the memory, and lie between -1 and 1.
+                # A short one in the same batch stays exact, so that its results do not depend on its neighbours.
+                own = values.half() if count > limit and name.endswith("embeddings") else values
                 if name not in outputs:
-                    # The embeddings are nearly all of the memory, and lie between -1 and 1.
-                    dtype = torch.float16 if name.endswith("embeddings") else values.dtype
+                    dtype = own.dtype if min(counts) > limit else values.dtype
                     outputs[name] = torch.empty(*batch["sentence_mask"].shape, *values.shape[2:], dtype=dtype)
-                outputs[name][row, first:after] = values[0, first - start : after - start]
+                outputs[name][row, first:after] = own[0, first - start : after - start]
     return outputs
