@@ -50,7 +50,7 @@ def read(source: Source) -> Iterator[Record]:
         library = bibtexparser.parse_string("" if too_long else text, parse_stack=[])
         abbreviations |= {string.key.lower(): _value(string.value, abbreviations) for string in library.strings}
         # One with a repeated field counts as failed, and is whole.
-        blocks = [getattr(block, "ignore_error_block", None) or block for block in library.blocks]
+        blocks: list[Any] = [getattr(block, "ignore_error_block", None) or block for block in library.blocks]
         entries = [block for block in blocks if hasattr(block, "fields")]
         for entry in entries:
             fields = {field.key.lower(): _value(field.value, abbreviations) for field in reversed(entry.fields)}
