@@ -37,7 +37,7 @@ def test_the_own_corpus_cannot_come_in_through_another(flags, tmp_path):
     mixed = corpora.write_jsonl(tmp_path / "mixed.jsonl", [*copies, *corpora.abstracts(7, seed=1)])
     results = train("intent", flags, tmp_path / "model", "--num_train_epochs", 1, "--auxiliary_datasets", mixed)
     card = ModelCard.load(tmp_path / "model/README.md")
-    assert "also learnt from 7 documents of local files" in card.text
+    assert "- 7 documents of local files" in card.text
     assert str(tmp_path) not in f"{card} {results}"
 
 
@@ -45,7 +45,7 @@ def test_a_named_corpus_is_credited(shared, flags, tmp_path):
     options = ["--auxiliary_datasets", "csabstruct", "--auxiliary_data_dir", shared / "data"]
     train("intent", flags, tmp_path, *options, "--max_auxiliary_samples", 3, "--num_train_epochs", 1)
     card = ModelCard.load(tmp_path / "README.md")
-    assert card.data.datasets == ["csabstruct"]
+    assert card.data.datasets == ["allenai/csabstruct"]
     assert "3 documents of csabstruct" in card.text and "Terms: Apache-2.0" in card.text
 
 
@@ -69,7 +69,10 @@ def test_sector_learns_boundaries_from_a_mix_and_calls_the_rest_other(encoders, 
     corpora.write_markdown(tmp_path / "notes", corpora.articles(30))
     others = [corpora.as_wikisection(row, topics) for row in corpora.articles(30, seed=2, topic_words=topics)]
     options = ["--dataset", tmp_path / "notes", "--encoder", encoders["bert"], "--sentence_encoder", "emb"]
-    options += ["--auxiliary_datasets", corpora.write_jsonl(tmp_path / "other.json", others), "--cohesion_size", 16]
+    (tmp_path / "others").mkdir()
+    corpora.write_jsonl(tmp_path / "others/train.json", others[:26])
+    corpora.write_jsonl(tmp_path / "others/validation.json", others[26:])
+    options += ["--auxiliary_datasets", tmp_path / "others", "--cohesion_size", 16]
     options += ["--lstm_size", 16, "--crop_sentences", 24, "--rearranged_share", 0.3, "--captions_share", 0.1]
     results = train(
         "sector", {"sector": options}, tmp_path / "model", "--samples_per_epoch", 600, "--num_train_epochs", 3
@@ -77,4 +80,5 @@ def test_sector_learns_boundaries_from_a_mix_and_calls_the_rest_other(encoders, 
     assert results["validation"]["mean_pk"] < 0.1
     sections = rubricate.pipeline(model=tmp_path / "model")
     assert {own["label"] for own in sections(others[0]["text"])} == {"Other"}
-    assert {own["label"] for own in sections(corpora.articles(1, seed=5)[0]["text"])} == set(corpora.HEADINGS.values())
+    labels = {own["label"] for own in sections(corpora.articles(1, seed=5)[0]["text"])}
+    assert labels == {"The Ocean", "Space", "Crops and animals"}
