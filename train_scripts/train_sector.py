@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from statistics import fmean
 from typing import Any
@@ -28,7 +28,14 @@ from .build_sector import (
 )
 from .corpora.article_mix import ArticleMix
 from .corpora.article_variants import as_captions, with_any_headings
-from .corpora.heading_classes import OTHER, choose_heading_classes, choose_heading_topics, heading_key, with_targets
+from .corpora.heading_classes import (
+    OTHER,
+    choose_heading_classes,
+    choose_heading_topics,
+    heading_key,
+    parse_heading_topics,
+    with_targets,
+)
 from .corpora.splits import MapDocuments, Split
 from .errors import TrainingError
 from .running.arguments import SCHEDULES, RunArguments, flag
@@ -107,6 +114,10 @@ class SectorArguments(RunArguments):
     captions_share: float | None = flag(None, "Add this share of the articles again, without punctuation.")
     written_headings_share: float | None = flag(
         None, "Add this share again, with their headings in the text, which then count."
+    )
+    heading_topics: list[str] | None = field(
+        default=None,
+        metadata={"help": "HEADING=LABEL pairs: a written heading, or a word of one, that settles the topic."},
     )
     rearranged_share: float | None = flag(None, "Draw this share of the examples as sections joined or shuffled.")
     crop_sentences: int | None = flag(None, "Train on random stretches of at most this many sentences.")
@@ -199,6 +210,9 @@ class SectorRecipe(Recipe[SectorArguments]):
         rows, options = list(chain(*corpora)), {"labels_are_headings": are_headings, **args.given(_ADJUSTABLE_FLAGS)}
         if args.written_headings_share and labels and not are_headings:
             options["heading_topics"] = choose_heading_topics(train.rows, labels)
+        if args.heading_topics:
+            given = parse_heading_topics(args.heading_topics, labels)
+            options["heading_topics"] = options.get("heading_topics", {}) | given
         if self.resumed_model is not None:
             model, examples = self.resumed_model, encode_articles(self.resumed_model, rows)
         elif args.model_name_or_path:

@@ -100,9 +100,9 @@ def test_an_aim_is_an_objective_and_back_matter_is_other(ready, name, last):
     parts = {
         "background": "Dry eyes are common among office workers.",
         "objective": "We aimed to find out whether damp air helps.",
-        "methods": "Eighty clerks were given a humidifier or none.",
+        "methods": "Eighty clerks were randomly assigned to a desk humidifier or to none for six weeks.",
         "results": "Symptom scores fell by 4.1 points (p = 0.01).",
-        "conclusions": "Humidifiers may ease dry eyes.",
+        "conclusions": "These findings suggest that humidifiers may ease dry eyes at work.",
         "other": last,
     }
     assert [own["label"] for own in rubricate.pipeline(model=name)(" ".join(parts.values()))] == list(parts)
@@ -134,6 +134,13 @@ def test_papers_reaches_its_floors_and_finds_the_methods_in_jats(shared, test_sp
             found.update(range(own["start"], own["end"]) if own["label"] == "methods" else ())
             wanted.update(range(own["start"], own["end"]) if "method" in "".join(own["path"][:1]).lower() else ())
         assert len(found & wanted) > 0.9 * len(found | wanted)
+
+
+@pytest.mark.parametrize("heading", ["Supplementary Material", "Availability of data and materials", "Appendix A"])
+def test_papers_does_not_take_back_matter_for_methods(ready, heading):
+    body = "Samples were stored at 4 degrees and weighed twice."
+    sections = rubricate.pipeline(model="papers")(f"## Methods\n\n{body}\n\n## {heading}\n\n{body}\n")
+    assert [own["label"] for own in sections] == ["methods", "other"]
 
 
 def test_diseases_keeps_its_scores_on_a_sample(test_split):

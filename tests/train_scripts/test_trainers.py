@@ -63,6 +63,16 @@ def test_the_default_sector_learns_boundaries_without_line_breaks(flags, encoder
     assert torch.equal(weights(tmp_path)[f"sentence_encoder.encoder.{name}"], weights(encoders["bert"])[name]) == freeze
 
 
+def test_a_given_heading_settles_the_topic_below_it(flags, tmp_path):
+    with pytest.raises(SystemExit, match=r"not 'Appendix=moon'\. The labels are \['farm', 'sea', 'sky'\]"):
+        train("sector", flags, tmp_path / "refused", "--heading_topics", "Appendix=moon")
+    train("sector", flags, tmp_path / "model", "--num_train_epochs", 1, "--heading_topics", "Appendix=sky", "A b=farm")
+    sections = rubricate.pipeline(model=tmp_path / "model")(
+        "## Appendix C\n\nWave tide reef.\n\n## A B\n\nWave tide reef."
+    )
+    assert [own["label"] for own in sections] == ["sky", "farm"]
+
+
 def test_intent_starts_from_another_intent_models_layers(flags, tmp_path):
     rates = ["--learning_rate", 0, "--head_learning_rate", 0, "--num_train_epochs", 1]
     train("intent", flags, tmp_path / "old", "--num_train_epochs", 1)

@@ -9,6 +9,7 @@ from dataset_scripts.schema import HEADING_SEPARATOR
 from modeling_common.words import split_words
 from modeling_sector.heading_topics import heading_words
 
+from ..errors import TrainingError
 from .vocabulary import STOP_WORDS, most_frequent
 
 OTHER = "Other"
@@ -59,6 +60,16 @@ def choose_heading_topics(rows: Sequence[dict[str, Any]], names: Sequence[str]) 
     best = {key: labels[key].most_common(1)[0] for key in sorted(labels)}
     sure = {key: label for key, (label, n) in best.items() if n >= max(_LEAST_ARTICLES, _PURITY * labels[key].total())}
     return {key: label for key, label in sure.items() if heading_key(names[label]) != heading_key(OTHER)}
+
+
+def parse_heading_topics(pairs: Sequence[str], names: Sequence[str]) -> dict[str, int]:
+    topics = {}
+    for pair in pairs:
+        heading, _, label = pair.rpartition("=")
+        if label not in names or not (words := heading_words(heading)):
+            raise TrainingError(f"--heading_topics takes HEADING=LABEL, not {pair!r}. The labels are {list(names)}.")
+        topics[" ".join(words)] = names.index(label)
+    return topics
 
 
 def with_targets(
