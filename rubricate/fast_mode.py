@@ -9,12 +9,15 @@ import torch
 logger = logging.getLogger(__name__)
 
 
-def speed_up(model: Any) -> str:
-    """Change `model` in place, where it now lies. Returns the mode: `fp16`, `bf16`, `int8` or `fp32`."""
+def speed_up(model: Any, mode: str | None = None) -> str:
+    """Change `model` in place, where it now lies. Returns the mode: `fp16`, `bf16`, `int8` or `fp32`.
+
+    Without `mode`, the hardware decides.
+    """
     owner = getattr(model, "sentence_encoder", model)
     if model.config.encoder_config is None:  # without a transformer there is nothing to gain
         return "fp32"
-    mode = _fastest_mode(model.device)
+    mode = mode or _fastest_mode(model.device)
     if mode == "int8":
         from .int8_encoder import Int8Encoder
 

@@ -4,28 +4,30 @@ from ..page import NOT_RUN, cell, table, write_blocks
 from ..ready.measuring import ABSTRACT_CORPORA
 from ..store import Scores, Store
 from .scaling import DOCUMENT_CHARS, LINES, RECORDS
+from .throughput import FAST_MODES
 
 _LIBRARY_ABSTRACTS = 25_000_000
 # What is measured, against what, and where the ratio's two terms are kept.
 _RATIOS = (
     ("`abstracts`, time", "its bare encoder on sorted, ready-made batches", "abstracts", "default", "bare"),
-    ("`abstracts` with `fast`, speed", "its default fp32 mode", "abstracts", "default", "fast"),
+    *((f"`abstracts` in {mode}, speed", "its default fp32 mode", "abstracts", "default", mode) for mode in FAST_MODES),
     ("`abstracts-small`, speed", "`abstracts`", "small", "large", "small"),
     ("`rubricate roles` with it on a PubMed file, speed", "its pipeline alone", "export", "pipeline", "command"),
     ("an INTENT training step, time", "the same encoder with a linear head", "training", "intent", "linear"),
     ("`general`, speed", "chonkie's `SemanticChunker`", "general", "chonkie", "general"),
     ("`general`, speed", "nltk's TextTiling", "general", "text tiling", "general"),
     ("`diseases`, time", "sentence-transformers on the same sentences", "diseases", "default", "sentence-transformers"),
-    ("`diseases` with `fast`, time", "the same", "diseases", "fast", "sentence-transformers"),
+    *((f"`diseases` in {mode}, time", "the same", "diseases", mode, "sentence-transformers") for mode in FAST_MODES),
     ("`rubricate roles` from a cold start, time", "importing torch and BERT's classes", "start", "roles", "imports"),
 )
 
 
 def _ratio(scores: Scores | None, above: str, below: str) -> str:
-    if scores is None:
-        return NOT_RUN
-    seconds = scores["seconds" if above in scores["seconds"] else "sample seconds"]
-    return f"{seconds[above] / seconds[below]:.3g}x"
+    for key in ("seconds", "sample seconds"):
+        seconds = (scores or {}).get(key, {})
+        if above in seconds and below in seconds:
+            return f"{seconds[above] / seconds[below]:.3g}x"
+    return NOT_RUN
 
 
 def _growth(scores: Scores | None, name: str, measure: str) -> str:
@@ -40,10 +42,10 @@ def _estimate(store: Store) -> str:
     rows = []
     for title, kept, name in (
         ("`abstracts`", "abstracts", "default"),
-        ("`abstracts` with `fast`", "abstracts", "fast"),
+        *((f"`abstracts` in {mode}", "abstracts", mode) for mode in FAST_MODES),
         ("`abstracts-small`, the whole command", "export", "command"),
     ):
-        if scores := store.get(f"speed-{kept}"):
+        if (scores := store.get(f"speed-{kept}")) and name in scores["seconds"]:
             rate = scores["documents"] / scores["seconds"][name] / scores["threads"]
             hours = float(format(_LIBRARY_ABSTRACTS / rate / 3600, ".2g"))
             rows.append([title, f"{rate:.3g}", f"{hours:,.0f}"])
@@ -56,12 +58,12 @@ def _accuracy(store: Store) -> str:
         ("`diseases`, Pk", "diseases", "test", "pk"),
         ("`diseases`, sentence accuracy", "diseases", "test", "sentence_accuracy"),
     ]
-    fast, rows = store.get("speed-accuracy"), []
+    by_mode, rows = [(store.get("speed-accuracy") or {}).get(mode) for mode in FAST_MODES], []
     for title, model, corpus, key in measures:
         exact = store.get(f"ready-{model}")
-        change = fast and exact and {key: fast[corpus][key] - exact[corpus][key]}
-        rows.append([title, cell(change, key, digits=2)])
-    return table(["Score", f"Points that {fast['precision'] if fast else '`fast`'} adds"], rows)
+        changes = (fast and exact and {key: fast[corpus][key] - exact[corpus][key]} for fast in by_mode)
+        rows.append([title, *(cell(change, key, digits=2) for change in changes)])
+    return table(["Score", *(f"Points that {mode} adds" for mode in FAST_MODES)], rows)
 
 
 def write_tables(store: Store) -> None:

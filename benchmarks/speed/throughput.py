@@ -2,7 +2,7 @@
 
 import gzip
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from modeling_common import split_sentences
 from modeling_common.batching import batch_by_length, pad_and_stack
 from modeling_common.split_document import as_document
 from rubricate.cli import main
+from rubricate.fast_mode import has_bf16_instructions, speed_up
 from rubricate.pipelines import load_model
 from train_scripts.starting.pretrained import MINILM
 
@@ -24,6 +25,7 @@ from ..store import Scores, Store
 from .timing import in_parts, time_in_turns
 
 EXPORT_RECORDS = 10_000
+FAST_MODES = ("int8", "bf16")
 
 _WARM_UP = "Falls are common. We followed 90 residents.\nFalls halved. " * 20
 # TextTiling and a transformer are slow, so they get every nth article.
@@ -40,10 +42,22 @@ def article_texts(store: Store, corpus: str) -> list[str]:
     return [row["text"] for row in store.splits(corpus)["test"].rows]
 
 
-def _warm_pipeline(name: str, fast: bool = False) -> Any:
-    pipeline = rubricate.pipeline(model=name, device="cpu", fast=fast)
+def _warm_pipeline(name: str, mode: str | None = None) -> Any:
+    pipeline = rubricate.pipeline(model=name, device="cpu")
+    if mode and speed_up(pipeline.model, mode) != mode:
+        raise RuntimeError(f"{name} cannot run in {mode}.")
     pipeline(_WARM_UP)
     return pipeline
+
+
+def fast_pipelines(name: str) -> dict[str, Any]:
+    """One for each mode that this CPU has, whichever of them `fast` would choose."""
+    return {mode: _warm_pipeline(name, mode) for mode in FAST_MODES if mode != "bf16" or has_bf16_instructions()}
+
+
+def _jobs_by_mode(name: str, default: Any, parts: Sequence[Any]) -> dict[str, Any]:
+    pipelines = {"default": default, **fast_pipelines(name)}
+    return {mode: lambda index, own=pipeline: own(parts[index]) for mode, pipeline in pipelines.items()}
 
 
 def _plain_windows(processor: Any, texts: list[str]) -> list[list[int]]:
@@ -58,7 +72,7 @@ def _as_batch(windows: list[list[int]]) -> dict[str, torch.Tensor]:
 
 
 def measure_abstracts(store: Store, repeats: int) -> Scores:
-    texts, default, fast = abstract_texts(store), _warm_pipeline("abstracts"), _warm_pipeline("abstracts", fast=True)
+    texts, default = abstract_texts(store), _warm_pipeline("abstracts")
     parts, batches = in_parts(texts, _ABSTRACTS_A_TURN), []
     for part in parts:
         windows = _plain_windows(default.model.processor, list(part))
@@ -70,8 +84,8 @@ def measure_abstracts(store: Store, repeats: int) -> Scores:
         for batch in batches[index]:
             default.model.encoder(**batch)
 
-    jobs = {"bare": bare, "default": lambda index: default(parts[index]), "fast": lambda index: fast(parts[index])}
-    return {"seconds": time_in_turns(jobs, parts, repeats), "documents": len(texts), "precision": fast.precision}
+    jobs = {"bare": bare, **_jobs_by_mode("abstracts", default, parts)}
+    return {"seconds": time_in_turns(jobs, parts, repeats), "documents": len(texts)}
 
 
 def measure_small(store: Store, repeats: int) -> Scores:
@@ -168,17 +182,14 @@ def measure_diseases(store: Store, repeats: int) -> Scores:
 
     parts = in_parts(article_texts(store, "wiki_disease")[::_DISEASE_STEP], 32)
     sentences = [[text[span.start : span.end] for text in part for span in split_sentences(text)] for part in parts]
-    default, fast = _warm_pipeline("diseases"), _warm_pipeline("diseases", fast=True)
     encoder = SentenceTransformer(MINILM, device="cpu")
     encoder.encode([_WARM_UP])
     jobs = {
         "sentence-transformers": lambda index: encoder.encode(sentences[index]),
-        "default": lambda index: default(parts[index]),
-        "fast": lambda index: fast(parts[index]),
+        **_jobs_by_mode("diseases", _warm_pipeline("diseases"), parts),
     }
     return {
         "seconds": time_in_turns(jobs, parts, repeats),
         "versions": versions("sentence-transformers"),
         "sentences": sum(map(len, sentences)),
-        "precision": fast.precision,
     }
