@@ -55,8 +55,8 @@ class Phrases:
         self.features = np.array(columns, np.float32).T
 
     def wholeness(self) -> np.ndarray:
-        """(P,), from 0 to 3: it has several words, and its uses have no further content word on either side."""
-        return (self.firsts != self.lasts) + self.features[:, _FREE_EDGES].sum(1)
+        """(P,), from 0 to 4: two for several words, and one for each side on which its uses have no content word."""
+        return 2 * (self.firsts != self.lasts) + self.features[:, _FREE_EDGES].sum(1)
 
     def _every_use(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         words, is_content = self.words, self._is_content
