@@ -59,9 +59,9 @@ def _margin_lines(lines: list[Line], body: float) -> Iterator[tuple[Line, bool]]
 
 def in_reading_order(runs: list[Line]) -> list[Line]:
     """Column by column, and within one as the file has them. Text that runs up a margin comes last."""
-    runs = _with_markers(runs)
     upright, turned = ([run for run in runs if run.is_upright == wanted] for wanted in (True, False))
-    return [line for column in (*_columns(upright), turned) for line in _whole_lines(column)]
+    # Columns come first, or an equation's number would pass for the marker of the line across the gutter.
+    return [line for column in (*_columns(upright), turned) for line in _whole_lines(_with_markers(column))]
 
 
 def _with_markers(runs: list[Line]) -> list[Line]:

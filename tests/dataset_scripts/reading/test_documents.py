@@ -62,6 +62,13 @@ def test_two_columns_are_read_in_order_even_if_drawn_row_by_row(tmp_path):
     assert blocks(record) == [("paragraph", text)]
 
 
+def test_an_equations_number_is_no_marker_of_the_next_column(tmp_path):
+    left, right = (column(LONG, x, 100, width=36) for x in (60, 290))
+    left[3:4] = [(120, 136, 10, "h = v t"), (258, 136, 10, "(1)")]
+    (record,) = read(tmp_path, pdf([*left, *right]))
+    assert record.text.endswith(LONG.strip()) and "(1)" in record.text[: -len(LONG.strip())]
+
+
 def test_a_paragraph_goes_on_past_a_footnote_a_page_number_and_a_running_header(tmp_path):
     def page(number, body):
         return [(50, 40, 9, "Journal of Shores"), *body, (290, 770, 9, f"Page {number} of 2")]
