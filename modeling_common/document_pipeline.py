@@ -77,7 +77,8 @@ class DocumentPipeline(PipelineInternals, Pipeline):
             return next(self._answer(iter([prepare(inputs)]), batch_size, options))
         items = _iterate(inputs)
         if num_workers and isinstance(inputs, Sequence | Dataset):
-            prepared = iter(DataLoader(inputs, batch_size=None, num_workers=num_workers, collate_fn=prepare))  # type: ignore[arg-type]
+            encode = partial(self._encode_item, **options)
+            prepared = iter(DataLoader(inputs, batch_size=None, num_workers=num_workers, collate_fn=encode))  # type: ignore[arg-type]
             results = self._answer(prepared, batch_size, options)
         else:
             results = self._answer(map(prepare, items), batch_size, options)
@@ -86,9 +87,18 @@ class DocumentPipeline(PipelineInternals, Pipeline):
     def _prepare_item(self, item: Any, **options: Any) -> dict[str, Any]:
         return self.preprocess(as_batch_item(item), **options)
 
+    def _encode_item(self, item: Any, **options: Any) -> dict[str, Any]:
+        self._add_features([prepared := self._prepare_item(item, **options)])
+        return prepared
+
     def preprocess(self, input_: Any, **options: Any) -> dict[str, Any]:
-        document = as_document(input_)
-        return {"document": document, "features": self.model.processor.encode(document) if document.spans else None}
+        return {"document": as_document(input_)}
+
+    def _add_features(self, group: list[dict[str, Any]]) -> None:
+        missing = [item for item in group if item["document"].spans and "features" not in item]
+        encoded = self.model.processor.encode_many([item["document"] for item in missing])
+        for item, features in zip(missing, encoded, strict=True):
+            item["features"] = features
 
     def _answer(
         self, prepared: Iterator[dict[str, Any]], batch_size: int | None, options: dict[str, Any]
@@ -107,7 +117,8 @@ class DocumentPipeline(PipelineInternals, Pipeline):
     ) -> Iterator[dict[str, Any]]:
         """For each result of `preprocess`, in order, the input of `postprocess`."""
         for group in _in_groups(prepared, batch_size):
-            with_text = [item for item in group if item["features"] is not None]
+            self._add_features(group)
+            with_text = [item for item in group if "features" in item]
             lengths = [self._padded_length(item["features"]) for item in with_text]
             budget = self.batch_budget if batch_size is None else batch_size * max(lengths, default=0)
             for batch in batch_by_length(lengths, budget, batch_size):

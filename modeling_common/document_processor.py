@@ -41,6 +41,10 @@ class DocumentProcessor:
         """One document's model inputs, as lists."""
         raise NotImplementedError
 
+    def encode_many(self, documents: Sequence[Any]) -> list[dict[str, Any]]:
+        """As `encode`, for documents that are split and not blank."""
+        return [self.encode(document) for document in documents]
+
     def collate(self, examples: Sequence[Mapping[str, Any]]) -> Batch:
         """Pad encoded documents into a batch. This is the `data_collator` for `transformers.Trainer`."""
         return Batch(

@@ -31,4 +31,7 @@ def reverse_documents(sequences: torch.Tensor, sentence_mask: torch.Tensor) -> t
     """Reverse each document's sentences in (B, S, any), and leave its padding where it is."""
     positions = torch.arange(sentence_mask.shape[1], device=sentence_mask.device)
     mirrored = sentence_mask.sum(1, keepdim=True) - 1 - positions
-    return sequences.gather(1, torch.where(mirrored >= 0, mirrored, positions)[..., None].expand_as(sequences))
+    offsets = len(positions) * torch.arange(len(sequences), device=positions.device)[:, None]
+    # Copying whole rows is several times as fast as `gather`.
+    rows = (offsets + torch.where(mirrored >= 0, mirrored, positions)).flatten()
+    return sequences.flatten(0, 1).index_select(0, rows).view(sequences.shape)

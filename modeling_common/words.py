@@ -74,7 +74,8 @@ def _tokenize(tokenizer: PreTrainedTokenizerBase, sentences: Sequence[str]) -> l
     known = _known_words.get(tokenizer)
     if known is None or len(known) > _MOST_KNOWN_WORDS:
         known = _known_words[tokenizer] = {}
-    new = list(set().union(*words).difference(known))
+    # In order, they follow nearly the same paths through the tokenizer's vocabulary, which is quicker.
+    new = sorted(set().union(*words).difference(known))
     if new and type((backend := tokenizer.backend_tokenizer).normalizer).__name__ == "Precompiled":
         # Its normaliser takes most of the time, and leaves printable ASCII as it is.
         cut = backend.model.tokenize

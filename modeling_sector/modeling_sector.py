@@ -159,7 +159,7 @@ class SectorModel(PortableModel):
             embeddings = (self.topic_embedding(states) + shortcut).tanh()
             openings = None
             if self.boundary_output is not None:
-                openings, *wordless = (self.boundary_output(states, reading) for reading in readings)
+                openings, *wordless = self.boundary_output(states, readings)
                 openings = openings.lerp(wordless[0], self.config.wordless_weight) if wordless else openings
             boundary_logits = None if openings is None else openings[..., 0]
             if boundary_logits is not None and self.config.contrast_weight and not self.training:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain, islice
 from typing import Any
 
 import torch
@@ -29,6 +30,15 @@ def bloom_positions(word: str, bits: int, hashes: int) -> tuple[int, ...]:
     """A word's bits. Saved models depend on this function, and Python's own hash varies by process."""
     digest = hashlib.shake_128(word.encode()).digest(4 * hashes)
     return tuple(int.from_bytes(digest[4 * index : 4 * index + 4], "big") % bits for index in range(hashes))
+
+
+def _as_features(spans: Sequence[SentenceSpan], ids: list[list[int]]) -> dict[str, Any]:
+    return {
+        "input_ids": list(chain.from_iterable(ids)),
+        "sentence_lengths": [len(sentence) for sentence in ids],
+        "sentence_mask": [1] * len(ids),
+        "flags": position_flags(spans),
+    }
 
 
 def position_flags(spans: Sequence[SentenceSpan]) -> list[list[int]]:
@@ -123,6 +133,11 @@ class SectorProcessor(DocumentProcessor):
         words = split_words(heading, self.whole_words)
         return sorted({self._heading_ids[word] for word in words if word in self._heading_ids})
 
+    def encode_many(self, documents: Sequence[Any]) -> list[dict[str, Any]]:
+        # A large vocabulary stays in the CPU's cache only while nothing else runs.
+        rows = iter(self.sentence_ids([sentence for document in documents for sentence in document.sentences]))
+        return [_as_features(document.spans, list(islice(rows, len(document.spans)))) for document in documents]
+
     def encode(
         self,
         document: Any,
@@ -143,13 +158,7 @@ class SectorProcessor(DocumentProcessor):
         for name, targets in given.items():
             if targets is not None and len(targets) != len(document.spans):
                 raise ValueError(f"Got {len(targets)} {name} for {len(document.spans)} sentences.")
-        ids = self.sentence_ids(document.sentences)
-        features: dict[str, Any] = {
-            "input_ids": [id_ for sentence in ids for id_ in sentence],
-            "sentence_lengths": [len(sentence) for sentence in ids],
-            "sentence_mask": [1] * len(ids),
-            "flags": position_flags(document.spans),
-        }
+        (features,) = self.encode_many([document])
         if labels is not None:
             features["labels"] = [IGNORED_LABEL if label is None else label for label in labels]
             check_label_ids(features["labels"])
