@@ -1,5 +1,6 @@
 """Time several ways of doing one job against each other."""
 
+import gc
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -20,6 +21,7 @@ def time_in_turns(jobs: Mapping[str, Callable[[int], Any]], parts: Sequence[Any]
 
 
 def _seconds(job: Callable[[int], Any], index: int) -> float:
+    gc.collect()  # or one job pays for what loading the other has left
     start = time.perf_counter()
     job(index)
     return time.perf_counter() - start
