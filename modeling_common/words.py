@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from array import array
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from operator import attrgetter
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -24,6 +25,7 @@ _PLAIN_IDS: dict[str, Any] = {
     "verbose": False,
 }
 _WORD_START = "▁"
+_ID = attrgetter("id")
 # For the normalisers of BERT and of XLM-R, which work letter by letter: how a text must then be split at spaces.
 _PRE_TOKENIZERS = {
     "BertNormalizer": "BertPreTokenizer",
@@ -31,9 +33,9 @@ _PRE_TOKENIZERS = {
 }
 # Bounds the memory that the words of a long document take.
 _SENTENCES_AT_ONCE = 2000
-# About 20 MB.
+# About 15 MB. A word's ids are kept as bytes, which are quicker to join than tuples.
 _MOST_KNOWN_WORDS = 100_000
-_known_words: WeakKeyDictionary[Any, dict[str, tuple[int, ...]]] = WeakKeyDictionary()
+_known_words: WeakKeyDictionary[Any, dict[str, bytes]] = WeakKeyDictionary()
 
 
 def normalize(text: str) -> str:
@@ -80,15 +82,15 @@ def _tokenize(tokenizer: PreTrainedTokenizerBase, sentences: Sequence[str]) -> l
         # Its normaliser takes most of the time, and leaves printable ASCII as it is.
         cut = backend.model.tokenize
         plain = (word for word in new if word.isascii() and word.isprintable())
-        known.update({word: tuple([piece.id for piece in cut(_WORD_START + word)]) for word in plain})
+        known.update({word: array("i", map(_ID, cut(_WORD_START + word))).tobytes() for word in plain})
         new = [word for word in new if word not in known]
     if new:
         encoding = tokenizer(new, is_split_into_words=True, **_PLAIN_IDS)
-        pieces: list[list[int]] = [[] for _ in new]
+        pieces = [array("i") for _ in new]
         for word, id_ in zip(encoding.word_ids(), encoding["input_ids"], strict=True):
             pieces[word].append(id_)
-        known.update(zip(new, map(tuple, pieces), strict=True))
-    return [list(chain.from_iterable(map(known.__getitem__, own))) for own in words]
+        known.update(zip(new, map(bytes, pieces), strict=True))
+    return [array("i", b"".join(map(known.__getitem__, own))).tolist() for own in words]
 
 
 def _reads_words_alone(tokenizer: PreTrainedTokenizerBase) -> bool:

@@ -91,8 +91,8 @@ def measure_abstracts(store: Store, repeats: int) -> Scores:
 def measure_small(store: Store, repeats: int) -> Scores:
     """Each repeat of the small model has a pipeline of its own, so that none gains from having seen the words."""
     texts, large = abstract_texts(store), _warm_pipeline("abstracts")
-    pipelines = [_warm_pipeline("abstracts-small") for _ in range(repeats)]
-    jobs = {"large": lambda _: large(texts), "small": lambda _: pipelines.pop()(texts)}
+    pipelines = cycle([_warm_pipeline("abstracts-small") for _ in range(repeats)])
+    jobs = {"large": lambda _: large(texts), "small": lambda _: next(pipelines)(texts)}
     return {"seconds": time_in_turns(jobs, [texts], repeats), "documents": len(texts)}
 
 
@@ -162,11 +162,12 @@ def measure_general(store: Store, repeats: int) -> Scores:
     texts, chunkers = article_texts(store, "wiki_general"), [semantic_chunker(store) for _ in range(repeats)]
     for chunker in chunkers:
         chunker.chunk(_WARM_UP)
-    pipelines = [_warm_pipeline("general") for _ in range(repeats + 1)]
-    jobs = {"general": lambda _: pipelines.pop()(texts), "chonkie": lambda _: list(map(chunkers.pop().chunk, texts))}
+    # All stay alive, or freeing one would be timed too.
+    pipelines, peers = cycle([_warm_pipeline("general") for _ in range(repeats + 1)]), cycle(chunkers)
+    jobs = {"general": lambda _: next(pipelines)(texts), "chonkie": lambda _: list(map(next(peers).chunk, texts))}
     some = texts[::_TEXT_TILING_STEP]
     slow_jobs = {
-        "general": lambda _: pipelines.pop()(some),
+        "general": lambda _: next(pipelines)(some),
         "text tiling": lambda _: [text_tiling(as_document(text)) for text in some],
     }
     return {
