@@ -3,6 +3,7 @@
 Nothing here is learned. Shapes: B documents, S sentences, N ids.
 """
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -62,16 +63,22 @@ def cohesion_cues(
 def distinct_uses(input_ids: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     """Each id once for each sentence that has it, with that sentence's slot among all B S. Sorted by id."""
     is_id = torch.arange(input_ids.shape[1], device=input_ids.device) < lengths.sum(1, keepdim=True)
-    uses = (input_ids[is_id] * lengths.numel() + torch.repeat_interleave(lengths.flatten())).unique()
+    uses = input_ids[is_id] * lengths.numel() + torch.repeat_interleave(lengths.flatten())
+    uses = _sorted(uses).unique_consecutive()
     return uses // lengths.numel(), uses % lengths.numel()
 
 
 def sentence_sums(
     ids: torch.Tensor, slots: torch.Tensor, weights: torch.Tensor, table: torch.Tensor, size: int
 ) -> torch.Tensor:
-    order = slots.argsort(stable=True)
+    order = _sorted(slots * len(slots) + torch.arange(len(slots), device=slots.device)) % max(len(slots), 1)
     offsets = torch.searchsorted(slots[order], torch.arange(size, device=slots.device))
     return nn.functional.embedding_bag(ids[order], table, offsets, mode="sum", per_sample_weights=weights[order])
+
+
+def _sorted(values: torch.Tensor) -> torch.Tensor:
+    """numpy sorts several times as fast as torch does on a CPU."""
+    return torch.from_numpy(np.sort(values.numpy())) if values.is_cpu else values.sort().values
 
 
 def _sum_at(slots: torch.Tensor, values: torch.Tensor, size: int) -> torch.Tensor:
@@ -80,15 +87,15 @@ def _sum_at(slots: torch.Tensor, values: torch.Tensor, size: int) -> torch.Tenso
 
 def _cosines(vectors: torch.Tensor, scales: int, own_windows: tuple[int, ...]) -> list[torch.Tensor]:
     """Between the n sentences before each one and the n from it on; and between it alone and either side."""
-    count, widest = vectors.shape[1], 2 ** (scales - 1)
-    own_norms = torch.linalg.vector_norm(vectors, dim=-1).clamp(min=1e-3)
-    # sums[t] is the sum of `size` vectors from the padded position t on.
-    sums, cosines = nn.functional.pad(vectors, (0, 0, widest, widest)), []
+    count, own_norms = vectors.shape[1], torch.linalg.vector_norm(vectors, dim=-1).clamp(min=1e-3)
+    # sums[t] is the sum of the `size` vectors before t, for each t whose window is wanted.
+    sums, cosines = nn.functional.pad(vectors, (0, 0, 1, 1)), []
     for size in (2**scale for scale in range(scales)):
         if size > 1:
-            sums = sums[:, : -size // 2] + sums[:, size // 2 :]
+            halves, sums = sums, nn.functional.pad(sums, (0, 0, 0, size // 2))
+            sums[:, size // 2 :] += halves
         norms = torch.linalg.vector_norm(sums, dim=-1).clamp(min=1e-3)
-        before, onwards, later = (slice(widest + shift, widest + shift + count) for shift in (-size, 0, 1))
+        before, onwards, later = (slice(shift, shift + count) for shift in (0, size, size + 1))
         cosines.append(torch.linalg.vecdot(sums[:, before], sums[:, onwards]) / (norms[:, before] * norms[:, onwards]))
         if size in own_windows:
             cosines += [
