@@ -30,7 +30,7 @@ FAST_MODES = ("int8", "bf16")
 _WARM_UP = "Falls are common. We followed 90 residents.\nFalls halved. " * 20
 # TextTiling and a transformer are slow, so they get every nth article.
 _TEXT_TILING_STEP, _DISEASE_STEP = 5, 4
-_ABSTRACTS_A_TURN, _BARE_BATCH_TOKENS = 38, 1024
+_ABSTRACTS_A_TURN, _ARTICLES_A_TURN, _BARE_BATCH_TOKENS = 38, 128, 1024
 _TRAINING_BATCH, _TRAINING_STEPS = 4, 6
 
 
@@ -163,15 +163,19 @@ def measure_general(store: Store, repeats: int) -> Scores:
     for chunker in chunkers:
         chunker.chunk(_WARM_UP)
     # All stay alive, or freeing one would be timed too.
-    pipelines, peers = cycle([_warm_pipeline("general") for _ in range(repeats + 1)]), cycle(chunkers)
-    jobs = {"general": lambda _: next(pipelines)(texts), "chonkie": lambda _: list(map(next(peers).chunk, texts))}
-    some = texts[::_TEXT_TILING_STEP]
+    pipelines, peers = cycle([_warm_pipeline("general") for _ in range(repeats)]), cycle(chunkers)
+    parts = in_parts(texts, _ARTICLES_A_TURN)
+    jobs = {
+        "general": lambda index: next(pipelines)(parts[index]),
+        "chonkie": lambda index: list(map(next(peers).chunk, parts[index])),
+    }
+    some, unused = texts[::_TEXT_TILING_STEP], _warm_pipeline("general")
     slow_jobs = {
-        "general": lambda _: next(pipelines)(some),
+        "general": lambda _: unused(some),
         "text tiling": lambda _: [text_tiling(as_document(text)) for text in some],
     }
     return {
-        "seconds": time_in_turns(jobs, [texts], repeats),
+        "seconds": time_in_turns(jobs, parts, repeats),
         "versions": versions("chonkie", "model2vec", "nltk"),
         "characters": sum(map(len, texts)),
         "sample seconds": time_in_turns(slow_jobs, [some], repeats=1),
