@@ -42,7 +42,7 @@ class DocumentProcessor:
         raise NotImplementedError
 
     def encode_many(self, documents: Sequence[Any]) -> list[dict[str, Any]]:
-        """As `encode`, for documents that are split and not blank."""
+        """As `encode`, for documents that are split and not blank. It may give arrays in place of lists."""
         return [self.encode(document) for document in documents]
 
     def collate(self, examples: Sequence[Mapping[str, Any]]) -> Batch:

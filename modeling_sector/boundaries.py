@@ -60,9 +60,11 @@ class BoundaryOutput(nn.Module):
         self.hidden = nn.Linear(4 * config.lstm_size + extra_size, _HIDDEN_SIZE)
         self.output = nn.Linear(_HIDDEN_SIZE, 3 if config.cohesion_size else 1)
 
-    def forward(self, states: torch.Tensor, readings: list[torch.Tensor]) -> list[torch.Tensor]:
-        """Both LSTMs' states (2, B, S, cells) at t - 1 and t, with each reading of t -> its logits (B, S, 1 or 3)."""
+    def forward(self, states: torch.Tensor, extras: torch.Tensor, readings: torch.Tensor | None) -> torch.Tensor:
+        """Both LSTMs' states (2, B, S, cells) at t - 1 and t, with t's extras and R readings -> (R, B, S, 1 or 3)."""
         before = nn.functional.pad(states, (0, 0, 1, 0))[:, :, :-1]
-        both, weight = torch.cat([*before, *states], dim=-1), self.hidden.weight
-        shared = nn.functional.linear(both, weight[:, : both.shape[-1]], self.hidden.bias)
-        return [self.output((shared + own @ weight[:, both.shape[-1] :].T).relu_()) for own in readings]
+        shared, weight = torch.cat([*before, *states, extras], dim=-1), self.hidden.weight
+        hidden = nn.functional.linear(shared, weight[:, : shared.shape[-1]], self.hidden.bias)[None]
+        if readings is not None:
+            hidden = hidden + readings @ weight[:, shared.shape[-1] :].T
+        return self.output(hidden.relu())

@@ -67,11 +67,15 @@ class CohesionReader(nn.Module):
         return torch.cat(parts, dim=-1)
 
     def forward(
-        self, cues: torch.Tensor, flags: torch.Tensor, wording: torch.Tensor, mask: torch.Tensor
+        self, cues: torch.Tensor, flags: torch.Tensor, wording: torch.Tensor, mask: torch.Tensor, also_wordless: bool
     ) -> torch.Tensor:
-        """Thrice (B, S, any) -> (B, S, output_size)."""
-        mixed = self.dropout(self.mix(torch.cat([cues, flags, wording], dim=-1)).relu())
-        return torch.cat([mixed, *read_both_ways(self.forward_lstm, self.backward_lstm, mixed, mask)], dim=-1)
+        """Thrice (B, S, any) -> (1 or 2, B, S, output_size). The second reading is as if the wording were 0."""
+        plain, worded = self.mix.weight.split([NUM_CUES + NUM_FLAGS, 2 * _WORDING_SIZE], dim=1)
+        wordless = nn.functional.linear(torch.cat([cues, flags], dim=-1), plain, self.mix.bias)
+        readings = [wordless + wording @ worded.T, *([wordless] if also_wordless else [])]
+        mixed = self.dropout(torch.cat(readings).relu_())
+        states = read_both_ways(self.forward_lstm, self.backward_lstm, mixed, mask.repeat(len(readings), 1))
+        return torch.cat([mixed, *states], dim=-1).unflatten(0, (len(readings), -1))
 
 
 @torch.no_grad()

@@ -138,18 +138,15 @@ class SectorModel(PortableModel):
         is_sentence = sentence_mask.bool()
         vectors, inputs, extras = self._lstm_inputs(input_ids, sentence_lengths, is_sentence, flags)
         with full_precision(input_ids.device):
-            readings = [extras]
+            readings = None
             if self.cohesion is not None:
                 if cues is None:
                     cues = self.measure_cohesion(input_ids, sentence_lengths, sentence_mask)
                 wording = self.cohesion.wording(
                     vectors, edge_vectors(input_ids, sentence_lengths, self.sentence_encoder.table)
                 )
-                wordings = [wording, 0 * wording] if self.config.wordless_weight and not self.training else [wording]
-                own_cues, own_flags = cues.to(wording.dtype), extras[..., :NUM_FLAGS]
-                readings = [
-                    torch.cat([extras, self.cohesion(own_cues, own_flags, own, sentence_mask)], -1) for own in wordings
-                ]
+                twice = bool(self.config.wordless_weight) and not self.training
+                readings = self.cohesion(cues.to(wording.dtype), extras[..., :NUM_FLAGS], wording, sentence_mask, twice)
             states = self.dropout(
                 torch.stack(read_both_ways(self.forward_lstm, self.backward_lstm, inputs, sentence_mask))
             )
@@ -159,7 +156,7 @@ class SectorModel(PortableModel):
             embeddings = (self.topic_embedding(states) + shortcut).tanh()
             openings = None
             if self.boundary_output is not None:
-                openings, *wordless = self.boundary_output(states, readings)
+                openings, *wordless = self.boundary_output(states, extras, readings)
                 openings = openings.lerp(wordless[0], self.config.wordless_weight) if wordless else openings
             boundary_logits = None if openings is None else openings[..., 0]
             if boundary_logits is not None and self.config.contrast_weight and not self.training:

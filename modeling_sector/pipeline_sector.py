@@ -55,7 +55,7 @@ class SectorPipeline(DocumentPipeline):
 
     task_name = SectorConfig.task
     option_names = tuple(option.name for option in fields(SectionOptions))
-    batch_budget = 2048
+    batch_budget = 1024
 
     def __init__(self, model: Any, **kwargs: Any) -> None:
         if counting := getattr(getattr(model, "processor", None), "counting_tokenizer", None):

@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
+import numpy as np
 import torch
 
 from modeling_common.batching import IGNORED_LABEL, Batch
@@ -14,7 +15,7 @@ from modeling_common.document_processor import DocumentProcessor, check_label_id
 from modeling_common.portable_config import check_choice
 from modeling_common.sentence_spans import SentenceSpan
 from modeling_common.split_document import as_document
-from modeling_common.words import normalize, split_words, tokenize
+from modeling_common.words import normalize, pack, packed_ids, split_words
 
 from .configuration_sector import SENTENCE_ENCODERS
 
@@ -32,28 +33,24 @@ def bloom_positions(word: str, bits: int, hashes: int) -> tuple[int, ...]:
     return tuple(int.from_bytes(digest[4 * index : 4 * index + 4], "big") % bits for index in range(hashes))
 
 
-def _as_features(spans: Sequence[SentenceSpan], ids: list[list[int]]) -> dict[str, Any]:
+def _as_features(spans: Sequence[SentenceSpan], packed: list[bytes]) -> dict[str, Any]:
+    ids = np.frombuffer(bytearray().join(packed), np.intc)
     return {
-        "input_ids": list(chain.from_iterable(ids)),
-        "sentence_lengths": [len(sentence) for sentence in ids],
-        "sentence_mask": [1] * len(ids),
+        "input_ids": ids,
+        "sentence_lengths": np.fromiter(map(len, packed), np.int64) // ids.itemsize,
+        "sentence_mask": np.ones(len(packed), np.int8),
         "flags": position_flags(spans),
     }
 
 
-def position_flags(spans: Sequence[SentenceSpan]) -> list[list[int]]:
-    """First and last in the document, first and last in a paragraph, and list item."""
-    last = len(spans) - 1
-    return [
-        [
-            int(index == 0),
-            int(index == last),
-            int(span.opens_paragraph),
-            int(index == last or spans[index + 1].opens_paragraph),
-            int(span.in_list_item),
-        ]
-        for index, span in enumerate(spans)
-    ]
+def position_flags(spans: Sequence[SentenceSpan]) -> np.ndarray:
+    """(S, NUM_FLAGS): first and last in the document, first and last in a paragraph, and list item."""
+    flags = np.zeros((len(spans), NUM_FLAGS), np.int8)
+    flags[0, 0] = flags[-1, 1] = 1
+    flags[:, 2] = [span.opens_paragraph for span in spans]
+    flags[:, 3] = np.append(flags[1:, 2], 1)
+    flags[:, 4] = [span.in_list_item for span in spans]
+    return flags
 
 
 def hide_paragraph_flags(flags: torch.Tensor, share: float) -> torch.Tensor:
@@ -119,15 +116,18 @@ class SectorProcessor(DocumentProcessor):
 
     def sentence_ids(self, sentences: Sequence[str]) -> list[list[int]]:
         """The rows of the sentence encoder's table that each sentence uses."""
+        return [np.frombuffer(ids, np.intc).tolist() for ids in self._packed_ids(sentences)]
+
+    def _packed_ids(self, sentences: Sequence[str]) -> list[bytes]:
         if self.sentence_encoder == "transformer":
-            return tokenize(self.tokenizer, sentences)
+            return packed_ids(self.tokenizer, sentences)
         if self.sentence_encoder == "emb":
-            return tokenize(self.tokenizer, [normalize(sentence) for sentence in sentences])
+            return packed_ids(self.tokenizer, [normalize(sentence) for sentence in sentences])
         words = (split_words(sentence, self.whole_words) for sentence in sentences)
         if self.sentence_encoder == "bow":
-            return [[self._word_ids[word] for word in own if word in self._word_ids] for own in words]
+            return [pack(self._word_ids[word] for word in own if word in self._word_ids) for own in words]
         bits, hashes = self.bloom_bits, self.bloom_hashes
-        return [[position for word in own for position in bloom_positions(word, bits, hashes)] for own in words]
+        return [pack([position for word in own for position in bloom_positions(word, bits, hashes)]) for own in words]
 
     def heading_ids(self, heading: str) -> list[int]:
         words = split_words(heading, self.whole_words)
@@ -135,7 +135,7 @@ class SectorProcessor(DocumentProcessor):
 
     def encode_many(self, documents: Sequence[Any]) -> list[dict[str, Any]]:
         # A large vocabulary stays in the CPU's cache only while nothing else runs.
-        rows = iter(self.sentence_ids([sentence for document in documents for sentence in document.sentences]))
+        rows = iter(self._packed_ids([sentence for document in documents for sentence in document.sentences]))
         return [_as_features(document.spans, list(islice(rows, len(document.spans)))) for document in documents]
 
     def encode(
@@ -158,7 +158,7 @@ class SectorProcessor(DocumentProcessor):
         for name, targets in given.items():
             if targets is not None and len(targets) != len(document.spans):
                 raise ValueError(f"Got {len(targets)} {name} for {len(document.spans)} sentences.")
-        (features,) = self.encode_many([document])
+        features = {name: values.tolist() for name, values in self.encode_many([document])[0].items()}
         if labels is not None:
             features["labels"] = [IGNORED_LABEL if label is None else label for label in labels]
             check_label_ids(features["labels"])

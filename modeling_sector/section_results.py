@@ -77,7 +77,7 @@ class SectionResults:
         if not words or count == 0:
             return [[] for _ in self.chunks]
         means = self.scores.means(self.scores.headings, [chunk.first for chunk in self.chunks])
-        return [[words[index] for index in np.argsort(-row, kind="stable")[:count].tolist()] for row in means]
+        return [[words[index] for index in row] for row in _best_columns(means, count or len(words)).tolist()]
 
     def _explanation(self, chunk: Chunk, labels: Sequence[str]) -> dict[str, Any]:
         sections, part = self.sections, slice(chunk.first, chunk.after)
@@ -108,3 +108,11 @@ class SectionResults:
         if self._kind(sentence - 1) == "heading":
             return "heading"
         return "neighbour" if strengths[sentence - 1 : sentence + 2].max() > strengths[sentence] else "labels"
+
+
+def _best_columns(values: np.ndarray, count: int) -> np.ndarray:
+    """Of each row, the `count` highest, and of equals the first. Sorting whole rows would take far longer."""
+    place = max(values.shape[1] - count, 0)
+    rows, columns = np.nonzero(~(values < np.partition(values, place)[:, place, None]))
+    ranked = columns[np.lexsort((-values[rows, columns], rows))]
+    return ranked[rows.searchsorted(np.arange(len(values)))[:, None] + np.arange(values.shape[1] - place)]

@@ -19,8 +19,8 @@ def contrast(directions: torch.Tensor, counts: torch.Tensor) -> torch.Tensor:
     """
     places = torch.arange(directions.shape[1], device=directions.device)
     sums = nn.functional.pad(directions.cumsum(1), (0, 0, 1, 0))
-    before = sums[:, places] - sums[:, (places - _WINDOW).clamp(min=0)]
-    after = sums[:, (places + _WINDOW).clamp(max=len(places))] - sums[:, places]
+    before = sums[:, :-1] - sums.index_select(1, (places - _WINDOW).clamp(min=0))
+    after = sums.index_select(1, (places + _WINDOW).clamp(max=len(places))) - sums[:, :-1]
     left, right = places.clamp(max=_WINDOW), (counts - places).clamp(0, _WINDOW)
     pairs = left * (left - 1) + right * (right - 1)
     within = (before.square().sum(-1) + after.square().sum(-1) - left - right) / pairs.clamp(min=1)

@@ -5,8 +5,10 @@ import pytest
 import torch
 
 from modeling_sector import SectorPipeline
+from modeling_sector.cohesion_cues import NUM_CUES
 from modeling_sector.learned_segmentation import pooled_boundaries
 from modeling_sector.long_documents import read_in_windows
+from modeling_sector.processing_sector import NUM_FLAGS
 from modeling_sector.short_texts import contrast
 from tests.support import corpora
 from tests.support.results import assert_covers
@@ -29,6 +31,15 @@ def test_cues_do_not_depend_on_the_batch(cohesive_sector_model):
 def test_the_windows_differ_most_where_the_words_change(cohesive_sector_model):
     (own,) = cues(cohesive_sector_model, ["Wave tide reef. " * 6 + "Moon star orbit. " * 6])
     assert own[1:, 0].argmin() + 1 == own[1:, 2].argmin() + 1 == 6
+
+
+def test_the_wordless_reading_is_that_of_no_wording(cohesive_sector_model):
+    reader, mask = cohesive_sector_model.eval().cohesion, torch.tensor([[1, 1, 1], [1, 1, 0]])
+    measured, flags = torch.randn(2, 3, NUM_CUES), torch.ones(2, 3, NUM_FLAGS)
+    wording = torch.randn(2, 3, 2 * reader.subject.out_features)
+    alone = [reader(measured, flags, own, mask, also_wordless=False) for own in (wording, 0 * wording)]
+    assert not torch.allclose(*alone)
+    torch.testing.assert_close(reader(measured, flags, wording, mask, also_wordless=True), torch.cat(alone))
 
 
 def test_pooling_adds_up_a_spread_boundary_and_keeps_two_sure_ones():
