@@ -5,6 +5,7 @@ import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
+from string import ascii_letters
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -89,9 +90,7 @@ def _tokenize(tokenizer: PreTrainedTokenizerBase, sentences: Sequence[str]) -> l
     new = sorted(set().union(*words).difference(known))
     if new and type((backend := tokenizer.backend_tokenizer).normalizer).__name__ == "Precompiled":
         # Its normaliser takes most of the time, and leaves printable ASCII as it is.
-        cut = backend.model.tokenize
-        plain = filter(str.isprintable, filter(str.isascii, new))
-        known.update({word: array("i", map(_ID, cut(_WORD_START + word))).tobytes() for word in plain})
+        _learn_plain_words(known, backend.model, filter(str.isprintable, filter(str.isascii, new)))
         new = [word for word in new if word not in known]
     if new:
         encoding = tokenizer(_encodable(new), is_split_into_words=True, **_PLAIN_IDS)
@@ -100,6 +99,19 @@ def _tokenize(tokenizer: PreTrainedTokenizerBase, sentences: Sequence[str]) -> l
             pieces[word].append(id_)
         known.update(zip(new, map(bytes, pieces), strict=True))
     return [b"".join(map(known.__getitem__, own)) for own in words]
+
+
+def _learn_plain_words(known: dict[str, bytes], model: Any, words: Iterable[str]) -> None:
+    """By default SentencePiece has no piece with both a letter and a mark, so "tides," is "tides" and a comma."""
+    cut, find = model.tokenize, model.token_to_id
+    marks = {mark: pack([find(mark)]) for mark in ",.;:)" if find(mark) is not None}
+    if any(find(letter + mark) is not None for letter in ascii_letters for mark in marks):
+        marks = {}
+    for word in words:
+        if word[-1] in marks and (stem := word[:-1]) in known and stem[-1].isalpha():
+            known[word] = known[stem] + marks[word[-1]]
+        else:
+            known[word] = array("i", map(_ID, cut(_WORD_START + word))).tobytes()
 
 
 def _encodable(texts: Iterable[str]) -> list[str]:

@@ -35,22 +35,25 @@ def pooled_boundaries(
     serves both. Also returns what each sentence had: a peak its sum, and any other its own probability.
     """
     count, totals = len(probabilities), np.concatenate([[0.0], probabilities.cumsum()])
-    lows, highs = ((np.arange(count) + shift).clip(0, count) for shift in (-_NEIGHBOURHOOD, _NEIGHBOURHOOD))
+    places = np.arange(count)
+    lows, highs = np.maximum(places - _NEIGHBOURHOOD, 0), np.minimum(places + _NEIGHBOURHOOD, count)
     reaches = np.maximum(np.rint(_POOLING_REACH * (highs - lows) / (1 + totals[highs] - totals[lows])), 1).astype(int)
-    padded = np.pad(probabilities, 1)
+    padded = np.concatenate([[0.0], probabilities, [0.0]])
     candidates = np.flatnonzero((probabilities > padded[:-2]) & (probabilities >= padded[2:]) | (probabilities > 0.5))
-    left, strengths, boundaries = probabilities.copy(), probabilities.copy(), []
-    for turn, t in enumerate([*headed, *candidates[np.argsort(-probabilities[candidates], kind="stable")].tolist()]):
-        around = left[max(t - reaches[t], 0) : t + reaches[t] + 1]
-        if turn >= len(headed) and (not left[t] or left[t] < around.max()):
-            strengths[t] = strengths[t] if not left[t] else left[t]
+    turns = [*headed, *candidates[np.argsort(-probabilities[candidates], kind="stable")].tolist()]
+    # The stretches are short, so a list is quicker than an array.
+    left, strengths, boundaries = probabilities.tolist(), probabilities.copy(), []
+    for turn, (t, reach) in enumerate(zip(turns, reaches[turns].tolist(), strict=True)):
+        around = slice(max(t - reach, 0), t + reach + 1)
+        if turn >= len(headed) and (not left[t] or left[t] < max(left[around])):
+            strengths[t] = left[t] or strengths[t]
             continue
-        strengths[t] = min(total := around.sum(), 1.0)
+        strengths[t] = min(total := sum(left[around]), 1.0)
         if total > threshold or turn < len(headed):
             boundaries.append(t)
             # One boundary accounts for a probability of 1, so two sure ones may stand close together.
-            own, left[t] = left[t], 0
-            around *= max(total - 1, 0) / max(total - own, _LEAST_PROBABILITY)
+            share, left[t] = max(total - 1, 0) / max(total - left[t], _LEAST_PROBABILITY), 0
+            left[around] = [share * own for own in left[around]]
     return sorted(boundaries), strengths
 
 

@@ -3,6 +3,7 @@ from functools import cache
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers.models import Unigram
 from transformers import AutoTokenizer
 
 from modeling_common import words
@@ -26,3 +27,10 @@ def test_a_token_that_was_added_later_is_used(encoders):
     assert len(words.tokenize(tokenizer, ["wave tide"])[0]) == 2
     tokenizer.add_tokens(["wave tide"])
     assert words.tokenize(tokenizer, ["wave tide"]) == [[len(tokenizer) - 1]]
+
+
+@pytest.mark.parametrize(("more", "expected"), [([], [1, 2, 3]), (["s,"], [1, 4])])
+def test_a_mark_stays_with_its_letter_where_a_piece_has_both(more, expected):
+    model, known = Unigram([(piece, -1.0) for piece in ["<unk>", "▁tide", "s", ",", *more]], 0), {}
+    words._learn_plain_words(known, model, ["tides", "tides,"])
+    assert known == {"tides": words.pack([1, 2]), "tides,": words.pack(expected)}

@@ -11,7 +11,9 @@ import rubricate
 from benchmarks.ready import cards
 from benchmarks.ready.measuring import score_roles, share_kept_whole, share_of_other, title_f1, with_top_headings
 from benchmarks.store import Store
+from modeling_common.words import tokenize
 from ready_models.manifests import PACKED_DIR, READY_MODELS, read_manifest
+from rubricate.pipelines import load_model
 from tests.support.paths import ROOT
 from train_scripts.corpora.splits import Split
 from train_scripts.ready.__main__ import read_recipe, stage_flags
@@ -40,6 +42,19 @@ def test_they_are_small(ready):
     assert size_of(PACKED_DIR) < 53e6 and size_of(rubricate.ready_model("abstracts-small")) < 8e6
     for name in ("abstracts-small", "general"):
         assert all("model.safetensors" not in source["sha256"] for source in read_manifest(name)["sources"].values())
+
+
+def test_generals_quick_way_to_cut_words_gives_its_tokenizers_pieces(test_split):
+    tokenizer = load_model("general").processor.tokenizer
+    lines = [
+        line
+        for corpus in ("guides", "legal")
+        for row in test_split(corpus).rows[::5]
+        for line in row["text"].split("\n")
+    ]
+    lines = [" ".join(line.split()) for line in lines]
+    expected = tokenizer(lines, add_special_tokens=False, split_special_tokens=True)["input_ids"]
+    assert len(lines) > 100 and tokenize(tokenizer, lines) == expected
 
 
 @pytest.mark.parametrize("name", READY_MODELS)
