@@ -24,6 +24,8 @@ WORD_ROLES = 5
 EDGES = (",", ".")
 
 _CHOICES = 5
+# A verb, as in "study showed", may share a heading's stem, but is no title.
+_NON_NOUN_COST = 8
 _EXCERPT_CHARS, _EXCERPT_DIVISOR, _LONGEST_EXCERPT = 400, 10, 20_000
 _FALLBACK_CHARS = 40
 
@@ -37,17 +39,20 @@ def word_rows(word: str) -> tuple[int, ...]:
 
 
 @cache
-def _weights() -> dict[str, np.ndarray]:
+def _ranker() -> tuple[dict[str, np.ndarray], frozenset[str]]:
+    """Its weights, and the English words that are hardly ever nouns."""
     with np.load(io.BytesIO(base64.b64decode(WEIGHTS))) as stored:
-        weights = {name: stored[name].astype(np.float32) for name in stored}
-    return {**weights, "words": weights["words"] * weights["word_scale"]}
+        weights = {name: stored[name].astype(np.float32) for name in stored if name != "non_nouns"}
+        non_nouns = frozenset(stored["non_nouns"].tobytes().decode().split())
+    return {**weights, "words": weights["words"] * weights["word_scale"]}, non_nouns
 
 
 def phrase_scores(phrases: Phrases) -> np.ndarray:
-    weights, words = _weights(), phrases.words
+    (weights, non_nouns), words = _ranker(), phrases.words
     known, forms = [*words.forms, *EDGES], words.form_ids[words.ids[phrases.members]]
     ids, places = np.unique(np.vstack([forms, phrases.before, phrases.after]), return_inverse=True)
-    rows = np.fromiter(chain.from_iterable(word_rows(known[id_]) for id_ in ids.tolist()), np.int64)
+    used = [known[id_] for id_ in ids.tolist()]
+    rows = np.fromiter(chain.from_iterable(map(word_rows, used)), np.int64)
     roles = weights["words"][rows].reshape(len(ids), -1, WORD_ROLES).sum(1)
     *members, before, after = places.reshape(-1, len(phrases.firsts))
     wording = [
@@ -60,7 +65,8 @@ def phrase_scores(phrases: Phrases) -> np.ndarray:
     inputs = np.concatenate([phrases.features, np.stack(wording, 1)], axis=1)
     learnt = np.maximum(inputs @ weights["hidden"] + weights["bias"], 0) @ weights["output"]
     # The ranker likes a safe single word. A whole phrase reads better, and fits the headings as well.
-    return learnt + phrases.wholeness()
+    ends_badly = np.fromiter(map(non_nouns.__contains__, used), bool)[members[-1]]
+    return learnt + phrases.wholeness() - _NON_NOUN_COST * ends_badly
 
 
 def section_titles(documents: Sequence[tuple[Outline, Sequence[Extent]]]) -> list[list[str]]:

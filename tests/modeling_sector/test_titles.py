@@ -4,6 +4,7 @@ from hypothesis import given
 from modeling_sector.section_words import keywords
 from modeling_sector.titles import phrase_titles
 from tests.support.results import texts
+from train_scripts.ready.non_nouns import non_nouns
 
 SECTIONS = {
     "English": {
@@ -38,6 +39,24 @@ def test_a_title_is_the_phrase_that_sets_its_section_apart(language):
 def test_documents_are_titled_together_as_they_are_alone():
     documents = [list(own.values()) for own in SECTIONS.values()] * 2 + [[], ["42"]]
     assert phrase_titles(documents) == [phrase_titles([own])[0] for own in documents]
+
+
+@pytest.mark.parametrize(
+    ("section", "verb"),
+    [
+        ("The town lies on the western shore of a narrow inlet. Low hills rise behind the harbour.", "lies"),
+        ("The council voted on the budget in May. It voted again in June, and then voted for a new mayor.", "voted"),
+        ("A study showed that bees sleep. A later study showed that they dream.", "showed"),
+    ],
+)
+def test_an_english_title_does_not_end_in_a_verb(section, verb):
+    ((title, _),) = phrase_titles([[section, "Harbour dues are paid at the office."]])
+    assert not title.endswith(verb)
+
+
+def test_words_that_never_stand_as_nouns_are_found():
+    common = "The census in May showed growth. Settlers came slowly, and settlers were few. "
+    assert non_nouns([common] * 10 + ["It vanished quickly then."]) == ["came", "growth", "showed", "slowly"]
 
 
 def test_like_sections_get_different_titles():

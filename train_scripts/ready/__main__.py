@@ -21,10 +21,12 @@ from ready_models.packing import pack_model
 from ..corpora.seen_documents import remember
 from ..corpora.splits import Split
 from .abstracts_corpus import joined_corpus
+from .non_nouns import non_nouns
 from .title_ranker import collect_rankings, train_ranker, write_ranker
 
 RECIPE_FILE = "recipe.toml"
-_TITLE_CORPORA = ("manuals", "textbooks", "legal", "meetings", "wiki_general", "wiki_german", "wiki_japanese")
+_MOSTLY_ENGLISH = ("manuals", "textbooks", "legal", "meetings", "wiki_general")
+_TITLE_CORPORA = (*_MOSTLY_ENGLISH, "wiki_german", "wiki_japanese")
 _SEED = 42
 
 
@@ -60,6 +62,13 @@ def pack(name: str, folder: Path, data_dir: Path) -> None:
     pack_model(model, packed=PACKED_DIR / name, **recipe["packing"])
 
 
+def train_titles(data_dir: Path) -> None:
+    splits = {corpus: _splits(corpus, data_dir)["train"] for corpus in _TITLE_CORPORA}
+    rows = (row for corpus in _MOSTLY_ENGLISH for row in splits[corpus].rows)
+    english = (row["text"] for row in rows if row.get("language", "en") == "en")
+    write_ranker(train_ranker(collect_rankings(list(splits.values()), _SEED), _SEED), non_nouns(english))
+
+
 def _splits(corpus: str, data_dir: Path) -> dict[str, Split]:
     folder = data_dir / corpus
     return {
@@ -74,8 +83,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--runs_dir", type=Path, default=Path("runs"), help="where the stages are kept")
     args = parser.parse_args(argv)
     if args.name == "titles":
-        splits = [_splits(corpus, args.data_dir)["train"] for corpus in _TITLE_CORPORA]
-        write_ranker(train_ranker(collect_rankings(splits, _SEED), _SEED))
+        train_titles(args.data_dir)
     else:
         pack(args.name, train(args.name, args.data_dir, args.runs_dir), args.data_dir)
 

@@ -170,10 +170,10 @@ def train_ranker(pools: list[list[Ranking]], seed: int, steps: int = _STEPS) -> 
     }
 
 
-def write_ranker(weights: dict[str, Any]) -> None:
+def write_ranker(weights: dict[str, Any], non_nouns: Sequence[str]) -> None:
     """As Python, since a saved model carries only its code along."""
     archive = io.BytesIO()
-    np.savez_compressed(archive, **weights)
+    np.savez_compressed(archive, **weights, non_nouns=np.frombuffer(" ".join(non_nouns).encode(), np.uint8))
     lines = "\n".join(textwrap.wrap(base64.b64encode(archive.getvalue()).decode(), 120))
     about = "The title ranker's weights, as base64 of an .npz file. `python -m train_scripts.ready titles` writes them."
     Path(title_weights.__file__).write_text(f'"""{about}"""\n\nWEIGHTS = """\n{lines}\n"""\n', encoding="utf-8")
