@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from metric_scripts import load_metric
 from modeling_common.words import split_words
-from train_scripts.corpora.splits import Split
+from train_scripts.corpora.splits import Split, accepted_labels
 from train_scripts.corpora.vocabulary import topic_vocabulary
 
 from .store import Scores
@@ -44,10 +45,15 @@ def tfidf_micro_f1(splits: Splits) -> float:
         ]
         return sparse.hstack([vectorizer.transform(_column(split, "sentences")), np.array(places, dtype=float)]).tocsr()
 
-    train, validation, test = ((features(splits[name]), _column(splits[name], "labels")) for name in splits)
-    models = [LogisticRegression(C=strength, solver="newton-cg").fit(*train) for strength in (1, 10, 100)]
-    best = max(models, key=lambda model: model.score(*validation))
-    return load_metric("micro_f1").compute(predictions=best.predict(test[0]), references=test[1])["micro_f1"]
+    def micro_f1(model: LogisticRegression, split: Split) -> float:
+        """By INTENT's rule: any label that a sentence accepts is right."""
+        accepted = [choices for row in split.rows for choices in accepted_labels(row)]
+        return fmean(label in choices for label, choices in zip(model.predict(features(split)), accepted, strict=True))
+
+    train, validation, test = splits.values()
+    inputs, labels = features(train), _column(train, "labels")
+    models = [LogisticRegression(C=strength, solver="newton-cg").fit(inputs, labels) for strength in (1, 10, 100)]
+    return micro_f1(max(models, key=lambda model: micro_f1(model, validation)), test)
 
 
 def npmi(topics: Sequence[Sequence[str]], splits: Splits) -> float:

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from benchmarks import improvements, intent, sector, sector_baselines
+from benchmarks.intent_baselines import tfidf_micro_f1
 from benchmarks.precision import QuickBfloat16Products
 from benchmarks.retrieval import __main__ as retrieval
 from benchmarks.retrieval.recall import Chunk, bm25_scores, recalls
@@ -13,6 +14,7 @@ from modeling_common.split_document import as_document
 from modeling_sector import SectorModel
 from tests.support import corpora
 from tests.support.paths import ROOT
+from train_scripts.corpora.splits import Split
 from train_scripts.scoring.sector import score_sector
 
 
@@ -56,6 +58,17 @@ def test_intent_command_measures_once_and_marks_the_rest(data_dir, encoders, tmp
     monkeypatch.delattr(Store, "train")
     intent.main(command)
     assert (tmp_path / "page").read_text(encoding="utf-8") == page
+
+
+def test_the_tfidf_baseline_is_right_with_any_accepted_label():
+    row = {"sentences": ["Bees dance.", "We counted hives."], "labels": [0, 1]}
+    taught = Split([row], ["background", "methods"])
+
+    def score(**changes):
+        return tfidf_micro_f1({"train": taught, "validation": taught, "test": Split([row | changes], taught.labels)})
+
+    assert score(labels=[1, 1]) == 0.5
+    assert score(labels=[1, 1], accepted_labels=[[1, 0], [1]]) == 1
 
 
 def test_sector_command_scores_every_method_and_baseline(data_dir, tmp_path):
