@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from modeling_sector.function_words import ENGLISH_FUNCTION_WORDS
 
 _TOKEN = re.compile(r"\w+(?:['’-]\w+)*|[^\w\s]")
-_BEFORE_NOUN = frozenset("a an the its their his her your our of in with for from".split())
-_AFTER_NOUN = frozenset("is are was were has have".split())
+_BEFORE_NOUN = frozenset(
+    ["a", "an", "the", "its", "their", "his", "her", "your", "our", "of", "in", "with", "for", "from"]
+)
+_AFTER_NOUN = frozenset(["is", "are", "was", "were", "has", "have"])
 _ENDS_PHRASE = ENGLISH_FUNCTION_WORDS | set(".;:)?")
 _FEWEST_USES, _NOUN_SHARE = 10, 0.02
 
