@@ -84,4 +84,46 @@ class Guides(_Genre):
     split_files = {"test": "test.json"}
 
 
-GENRES = (Papers, Manuals, Textbooks, Legal, Meetings, WikiJapanese, Talks, Guides)
+class Podcasts(_Genre):
+    corpus_name = "podcasts"
+    description = "Unpublished: transcripts with their makers' chapters, a line a turn."
+    citation = "devtools-fm/devtools.fm, bitcoinops/bitcoinops.github.io and AugmendTech/treeseg."
+    terms = "MIT or Apache-2.0."
+
+
+class Interviews(_Genre):
+    corpus_name = "interviews"
+    description = "Unpublished: transcripts of interviews with their maker's headings, for testing only."
+    citation = "axrp/axrp.github.io."
+    terms = "None stated."
+    split_files = {"test": "test.json"}
+
+
+class OpenPapers(_Genre):
+    corpus_name = "open_papers"
+    description = "Unpublished: papers from arXiv and F1000Research, labelled from their headings by model-written rules."
+    citation = "The sample of IllDepence/unarXive, and UKPLab/f1000rd."
+    terms = "CC BY-SA 4.0"
+    labels = Papers.labels
+
+
+class ComputingPapers(_Genre):
+    corpus_name = "computing_papers"
+    description = "Unpublished: ACL papers, labelled from their headings by model-written rules. It is not for training."
+    citation = "WING-NUS/scisumm-corpus."
+    terms = "CC BY 4.0 for the corpus, and not for each paper."
+    labels = Papers.labels
+    split_files = {split: f"{split}.json" for split in ("validation", "test")}
+
+
+class ClinicalNotes(_Genre):
+    corpus_name = "clinical_notes"
+    description = "Unpublished: notes of acted visits, whose headings are mapped to 13 labels by model-written rules."
+    citation = "wyim/aci-bench."
+    terms = "CC BY 4.0"
+
+
+GENRES = (
+    *(Papers, OpenPapers, ComputingPapers, Manuals, Textbooks, Legal, Guides, WikiJapanese, ClinicalNotes),
+    *(Meetings, Podcasts, Talks, Interviews),
+)

@@ -13,6 +13,7 @@ _FIRST_IDS, _LAST_IDS = 3, 2
 # A turn of speech opens with its speaker's name, and only then with "okay, next".
 _OPENING_IDS = 12
 _WORDING_SIZE = 48
+_CUE_SCALE = 2.0
 # So that the model can do without them, in a genre or a language whose wording it does not know.
 _HIDDEN_WORDING_SHARE = 0.15
 _DROPOUT = 0.15
@@ -30,7 +31,8 @@ class CohesionReader(nn.Module):
         self.register_buffer("common_axes", torch.empty(min(_COMMON_AXES, width), width))
         self.subject = nn.Linear(width, _WORDING_SIZE)
         self.edges = nn.Linear((_FIRST_IDS + _LAST_IDS + 1) * width, _WORDING_SIZE)
-        self.mix = nn.Linear(NUM_CUES + NUM_FLAGS + 2 * _WORDING_SIZE, 2 * size)
+        self.cue_words = nn.Linear(width, config.cue_words_size) if config.cue_words_size else None
+        self.mix = nn.Linear(NUM_CUES + NUM_FLAGS + 2 * _WORDING_SIZE + config.cue_words_size, 2 * size)
         self.dropout = nn.Dropout(_DROPOUT)
         self.forward_lstm = nn.LSTM(2 * size, size, batch_first=True)
         self.backward_lstm = nn.LSTM(2 * size, size, batch_first=True)
@@ -59,9 +61,17 @@ class CohesionReader(nn.Module):
         own = sums - sums @ self.common_axes.T @ self.common_axes
         return nn.functional.normalize(own, dim=-1).unflatten(0, lengths.shape)
 
-    def wording(self, vectors: torch.Tensor, edges: torch.Tensor) -> torch.Tensor:
-        """The sentence vectors and `edge_vectors`, each (B, S, any) -> (B, S, any)."""
-        parts = [self.subject(vectors), self.edges(edges)]
+    def wording(
+        self, vectors: torch.Tensor, input_ids: torch.Tensor, lengths: torch.Tensor, table: torch.Tensor
+    ) -> torch.Tensor:
+        """From the sentence vectors (B, S, width) and their ids -> (B, S, any)."""
+        parts = [self.subject(vectors), self.edges(edge_vectors(input_ids, lengths, table))]
+        if self.cue_words is not None:
+            is_id = torch.arange(input_ids.shape[1], device=input_ids.device) < lengths.sum(1, keepdim=True)
+            distinct, rows = input_ids[is_id].unique(return_inverse=True)
+            found, sizes = self.cue_words(_CUE_SCALE * table[distinct]).relu(), lengths.flatten()
+            strongest = nn.functional.embedding_bag(rows, found, sizes.cumsum(0) - sizes, mode="max")
+            parts.append(strongest.view(*lengths.shape, -1) / _CUE_SCALE)
         if self.training:
             parts = [own * (torch.rand_like(own[:, :1, :1]) > _HIDDEN_WORDING_SHARE) for own in parts]
         return torch.cat(parts, dim=-1)
@@ -70,7 +80,7 @@ class CohesionReader(nn.Module):
         self, cues: torch.Tensor, flags: torch.Tensor, wording: torch.Tensor, mask: torch.Tensor, also_wordless: bool
     ) -> torch.Tensor:
         """Thrice (B, S, any) -> (1 or 2, B, S, output_size). The second reading is as if the wording were 0."""
-        plain, worded = self.mix.weight.split([NUM_CUES + NUM_FLAGS, 2 * _WORDING_SIZE], dim=1)
+        plain, worded = self.mix.weight.split([NUM_CUES + NUM_FLAGS, wording.shape[-1]], dim=1)
         wordless = nn.functional.linear(torch.cat([cues, flags], dim=-1), plain, self.mix.bias)
         readings = [wordless + wording @ worded.T, *([wordless] if also_wordless else [])]
         mixed = self.dropout(torch.cat(readings).relu_())

@@ -45,6 +45,7 @@ class SectorConfig(PortableConfig):
         cohesion_size: The cells of two further LSTMs, which read for the boundary output how the words of each
             sentence recur around it. That output then also says where a subsection or a paragraph might open.
             It needs `emb`. 0 leaves them out.
+        cue_words_size: Those LSTMs also get so many detectors of telling words, such as "next", anywhere in a sentence.
         contrast_weight: At prediction time, in a short text, how much it adds to a boundary's logit that the sentences
             on either side are alike, and those across it are not. It needs `cohesion_size`.
         wordless_weight: At prediction time, the weight of a second reading by those LSTMs, which sees how words recur
@@ -82,6 +83,7 @@ class SectorConfig(PortableConfig):
     unbroken_threshold: float | None = None
     boundary_cues: bool = False
     cohesion_size: int = 0
+    cue_words_size: int = 0
     contrast_weight: float = 0.0
     wordless_weight: float = 0.0
     max_sentences: int | None = None

@@ -16,7 +16,7 @@ from modeling_common.recurrence import read_both_ways
 
 from .boundaries import CUE_SIZE, BoundaryCues, BoundaryOutput
 from .cohesion_cues import cohesion_cues
-from .cohesion_reader import CohesionReader, edge_vectors
+from .cohesion_reader import CohesionReader
 from .configuration_sector import SectorConfig
 from .pipeline_sector import SectorPipeline
 from .processing_sector import NUM_FLAGS, OPENS_PARAGRAPH, SectorProcessor, hide_paragraph_flags
@@ -142,9 +142,7 @@ class SectorModel(PortableModel):
             if self.cohesion is not None:
                 if cues is None:
                     cues = self.measure_cohesion(input_ids, sentence_lengths, sentence_mask)
-                wording = self.cohesion.wording(
-                    vectors, edge_vectors(input_ids, sentence_lengths, self.sentence_encoder.table)
-                )
+                wording = self.cohesion.wording(vectors, input_ids, sentence_lengths, self.sentence_encoder.table)
                 twice = bool(self.config.wordless_weight) and not self.training
                 readings = self.cohesion(cues.to(wording.dtype), extras[..., :NUM_FLAGS], wording, sentence_mask, twice)
             states = self.dropout(

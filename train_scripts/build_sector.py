@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import safetensors.torch
 import torch
 
 from modeling_common.words import split_words
@@ -51,6 +52,7 @@ def build_sector_model(
     *,
     sentence_encoder: str = "emb",
     encoder: str = MINILM,
+    word_vectors: str | None = None,
     word_vector_size: int | None = None,
     counting_tokenizer: str | None = None,
     encoder_prefix: str | None = None,
@@ -59,16 +61,15 @@ def build_sector_model(
 ) -> tuple[SectorModel, Examples]:
     """A new model for the training articles `rows`, and those articles encoded for it.
 
-    `encoder` is `transformer`'s, or supplies the word vectors of `emb`, which `word_vector_size` narrows.
-    `counting_tokenizer` names the default for `max_tokens`. `config_options` go to `SectorConfig`.
+    `encoder` is `transformer`'s, or supplies the word vectors of `emb`, unless the file `word_vectors` does.
+    `word_vector_size` narrows them. `counting_tokenizer` names the default for `max_tokens`. `config_options` go to `SectorConfig`.
     """
     options: dict[str, Any] = {"counting_tokenizer": counting_tokenizer and load_tokenizer(counting_tokenizer)}
     if sentence_encoder == "emb":
-        pretrained, options["tokenizer"] = load_encoder(encoder)
-        word_vectors = pretrained.get_input_embeddings().weight[: len(options["tokenizer"])]
+        table, options["tokenizer"] = _word_vectors(encoder, word_vectors)
         if word_vector_size:
-            word_vectors = narrowed(word_vectors, word_vector_size)
-        config_options["sentence_size"] = word_vectors.shape[1]
+            table = narrowed(table, word_vector_size)
+        config_options["sentence_size"] = table.shape[1]
     elif sentence_encoder == "transformer":
         pretrained, options["tokenizer"] = load_encoder(encoder)
         check_runs_alone(encoder, pretrained)
@@ -95,7 +96,7 @@ def build_sector_model(
         _centre_vectors(model.sentence_encoder, examples)
     if isinstance(model.sentence_encoder, WeightedWordVectors):
         ids, lengths = (torch.cat([example[key] for example in examples]) for key in ("input_ids", "sentence_lengths"))
-        model.sentence_encoder.fit(word_vectors, ids, lengths)
+        model.sentence_encoder.fit(table, ids, lengths)
         if model.cohesion is not None:
             model.cohesion.fit(ids, model.sentence_encoder.table)
     _start_heading_bias(model, examples)
@@ -132,6 +133,17 @@ def encode_articles(model: SectorModel, rows: Rows) -> Examples:
         }
         for row in rows
     ]
+
+
+def _word_vectors(encoder: str, file: str | None) -> tuple[torch.Tensor, Any]:
+    """With their tokenizer."""
+    if file is None:
+        pretrained, tokenizer = load_encoder(encoder)
+        return pretrained.get_input_embeddings().weight[: len(tokenizer)], tokenizer
+    tokenizer, table = load_tokenizer(encoder), safetensors.torch.load_file(file).get("table")
+    if table is None or len(table) != len(tokenizer):
+        raise TrainingError(f"{file} needs a `table` with a row for each of the {len(tokenizer)} pieces of {encoder}.")
+    return table.float(), tokenizer
 
 
 def _transformer_options(encoder: Any, tokenizer: Any) -> dict[str, Any]:

@@ -27,7 +27,7 @@ from .build_sector import (
     relabel_sector_model,
 )
 from .corpora.article_mix import ArticleMix
-from .corpora.article_variants import as_captions, with_any_headings
+from .corpora.article_variants import as_captions, as_transcript, with_any_headings
 from .corpora.heading_classes import (
     OTHER,
     choose_heading_classes,
@@ -48,8 +48,8 @@ from .starting.vector_cache import VectorCache
 
 _ARCHITECTURE_FLAGS = (
     *("sentence_encoder", "encoder", "pooling", "lstm_size", "embedding_size", "dropout", "input_dropout"),
-    *("word_weight_smoothing", "boundary_output", "boundary_cues", "cohesion_size"),
-    *("word_vector_size", "counting_tokenizer", "encoder_prefix"),
+    *("word_weight_smoothing", "boundary_output", "boundary_cues", "cohesion_size", "cue_words_size"),
+    *("word_vectors", "word_vector_size", "counting_tokenizer", "encoder_prefix"),
 )
 _ADJUSTABLE_FLAGS = (
     "segmentation_method",
@@ -91,6 +91,7 @@ class SectorArguments(RunArguments):
     pooling: str | None = flag(None, "How transformer reads a sentence. By default mean.", choices=POOLINGS)
     word_weight_smoothing: float | None = flag(None, "In emb's weights. By default 0.01; in the paper, 0.0001.")
     word_vector_size: int | None = flag(None, "Narrow emb's table to this many principal axes.")
+    word_vectors: str | None = flag(None, "A safetensors file with a `table` for emb, a row for each of its pieces.")
     counting_tokenizer: str | None = flag(None, "What `max_tokens` counts with, if not the encoder's tokenizer.")
     freeze_encoder: bool = flag(True, "Encode each sentence once. `false` fine-tunes transformer, which wants a GPU.")
     vector_cache_dir: str | None = flag(None, "Keep a frozen encoder's vectors here, for resumed and later runs.")
@@ -104,6 +105,7 @@ class SectorArguments(RunArguments):
     boundary_output: bool | None = flag(None, "Learn where sections open. Not in the paper.")
     boundary_cues: bool | None = flag(None, "Read lengths, first words and cohesion too. Not in the paper.")
     cohesion_size: int | None = flag(None, "Cells of two LSTMs that read how words recur. It needs emb.")
+    cue_words_size: int | None = flag(None, "With those, detectors of telling words anywhere in a sentence.")
     contrast_weight: float | None = flag(None, "With those, how readily a short text's unrelated parts come apart.")
     wordless_weight: float | None = flag(None, "With those, the weight of a second reading that ignores the wording.")
     topic_shortcut: bool | None = flag(None, "Give the topic embedding the sentence's own vector too.")
@@ -112,6 +114,7 @@ class SectorArguments(RunArguments):
     hidden_breaks_share: float | None = flag(None, "Hide line breaks from this share of documents. By default 0.4.")
     single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.25.")
     captions_share: float | None = flag(None, "Add this share of the articles again, without punctuation.")
+    transcripts_share: float | None = flag(None, "Add this share again without speakers, half of it in bare lines.")
     written_headings_share: float | None = flag(
         None, "Add this share again, with their headings in the text, which then count."
     )
@@ -153,14 +156,15 @@ class SectorArguments(RunArguments):
         self.check_at_least(
             0, "single_section_share", "cohesion_size", "contrast_weight", "captions_share", "written_headings_share"
         )
+        self.check_at_least(0, "transcripts_share", "cue_words_size")
         self.check_share("rearranged_share", "wordless_weight")
         self.check_share("dropout", "input_dropout", "hidden_breaks_share", "boundary_threshold", "unbroken_threshold")
         if self.encoder and self.sentence_encoder in ("bow", "bloom"):
             raise TrainingError(f"--encoder supplies word vectors, which {self.sentence_encoder} does not use.")
         if self.encoder in SENTENCE_ENCODERS:
             raise TrainingError(f"--encoder takes a Hub model. Did you mean --sentence_encoder {self.encoder}?")
-        if self.word_vector_size and self.sentence_encoder != "emb":
-            raise TrainingError("--word_vector_size needs --sentence_encoder emb.")
+        if (self.word_vector_size or self.word_vectors) and self.sentence_encoder != "emb":
+            raise TrainingError("--word_vectors and --word_vector_size need --sentence_encoder emb.")
 
     @property
     def draws_examples(self) -> bool:
@@ -243,6 +247,7 @@ class SectorRecipe(Recipe[SectorArguments]):
         alone = [] if args.draws_examples else [segment for row in rows for segment in segments_alone(row)]
         variants = [*sample(alone, args.single_section_share), *map(as_captions, sample(rows, args.captions_share))]
         variants += [with_any_headings(row, generator) for row in sample(rows, args.written_headings_share)]
+        variants += [as_transcript(row, generator) for row in sample(rows, args.transcripts_share)]
         return [*rows, *(row for row in variants if row["text"].strip())]
 
     def epoch_examples(self, examples: Examples, epoch: int) -> Examples:

@@ -2,11 +2,16 @@
 
 import random
 import re
+import textwrap
+from itertools import pairwise
 from typing import Any
 
 from dataset_scripts.schema import HEADING_SEPARATOR
 
 _PUNCTUATION = re.compile(r"[^\w\s'’]+")
+_SPEAKER = re.compile(r"^(?:[^\W\d][\w.'’-]* ?){1,4}: ", re.MULTILINE)
+# The least and the most characters of a caption.
+_LINE_CHARS = (25, 250)
 # For a heading of the given depth, with its number.
 _HEADING_FORMS = (
     "{marks} {heading}\n\n",
@@ -24,6 +29,20 @@ def as_captions(row: dict[str, Any]) -> dict[str, Any]:
     """Without punctuation, capitals or line breaks."""
     bodies = (row["text"][part["start"] : part["end"]] for part in row["sections"])
     return _with_bodies(row, [" ".join(_PUNCTUATION.sub(" ", body.lower()).split()) + " " for body in bodies])
+
+
+def as_transcript(row: dict[str, Any], generator: random.Random) -> dict[str, Any]:
+    """As a speech recogniser might write it: without speakers, in lines of any length, and perhaps unpunctuated."""
+    row = _with_bodies(row, [_SPEAKER.sub("", row["text"][part["start"] : part["end"]]) for part in row["sections"]])
+    if generator.random() < 0.5:
+        return row
+    row, width = as_captions(row), generator.randint(*_LINE_CHARS)
+    gap = generator.choice(["\n", "\n\n"])
+    # No line is made to start at a section's start, which would give it away.
+    lines = textwrap.wrap(row["text"], width, break_long_words=False, break_on_hyphens=False)
+    text = "\n".join(lines)
+    starts = [min(part["start"], len(text)) for part in row["sections"]]
+    return _with_bodies(row, [text[start:end].replace("\n", gap) for start, end in pairwise([*starts, len(text)])])
 
 
 def with_headings(row: dict[str, Any], form: str, depth: int | None = None, capitals: bool = False) -> dict[str, Any]:

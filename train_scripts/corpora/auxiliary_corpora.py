@@ -41,13 +41,13 @@ def _load(name: str, args: RunArguments, kind: Kind, own: set[str]) -> Auxiliary
     corpus = load_corpus(name, data_dir, args.splits, fill_splits=False)
     if "train" not in corpus or corpus_kind(corpus["train"]) != kind:
         raise TrainingError(f"The auxiliary corpus {name} has no training split of {_NEEDED[kind]}.")
-    whole = Split.of(corpus["train"])
+    whole = Split.of(corpus["train"], None, args.leave_out_ids)
     rows = [row for row in whole.rows if document_key(row) not in own]
     if not rows:
         raise TrainingError(f"Every document of the auxiliary corpus {name} is in --dataset already.")
     if len(rows) < len(whole.rows):
         logger.warning("Leaving out %d documents of %s that are in --dataset too.", len(whole.rows) - len(rows), name)
-    validation = Split.of(corpus["validation"], args.max_eval_samples) if "validation" in corpus else None
+    validation = Split.of(corpus["validation"], args.max_eval_samples, args.leave_out_ids) if "validation" in corpus else None
     return AuxiliaryCorpus(Split(rows[: args.max_auxiliary_samples], whole.labels), corpus["train"].info, validation)
 
 

@@ -1,8 +1,9 @@
 """A corpus split as plain rows."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
@@ -24,8 +25,9 @@ class Split:
     labels: list[str]
 
     @classmethod
-    def of(cls, dataset: Dataset, limit: int | None = None) -> "Split":
-        rows = dataset.to_list()[:limit]
+    def of(cls, dataset: Dataset, limit: int | None = None, leave_out_ids: Sequence[str] | None = None) -> "Split":
+        rows = [row for row in dataset.to_list() if not any(fnmatchcase(row["id"], own) for own in leave_out_ids or ())]
+        rows = rows[:limit]
         if corpus_kind(dataset) == "articles":
             usable = [row for row in rows if row["sections"] and row["text"].strip()]
             if len(usable) < len(rows):

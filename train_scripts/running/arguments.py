@@ -26,6 +26,7 @@ class RunArguments:
     model_name_or_path: str | None = flag(None, "Go on from this trained model, with the corpus's labels.")
     auxiliary_datasets: list[str] | None = field(default=None, metadata={"help": "Other corpora to learn from."})
     auxiliary_data_dir: str | None = flag(None, "A folder with one folder for each named corpus among those.")
+    leave_out_ids: list[str] | None = flag(None, "Learn from no document whose id fits a pattern, such as `draft-*`.")
     max_auxiliary_samples: int | None = flag(None, "Take only the first documents of each.")
 
     # Each trainer sets its own defaults for this group.

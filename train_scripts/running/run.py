@@ -59,7 +59,7 @@ _INCIDENTAL_FLAGS = (
 )
 _NAMING_FLAGS = {
     *("dataset", "auxiliary_datasets", "unlabelled"),
-    *("encoder", "model_name_or_path", "teacher", "counting_tokenizer"),
+    *("encoder", "model_name_or_path", "teacher", "counting_tokenizer", "word_vectors"),
 }
 _LIBRARIES = ("rubricate", "transformers", "torch", "datasets", "accelerate", "tokenizers")
 
@@ -199,7 +199,8 @@ def _load_splits(recipe: Recipe[Any]) -> tuple[dict[str, Split], datasets.Datase
         origin = "The splits are the corpus's own."
     corpus = fill_missing_splits(corpus, args.seed)
     limits = dict(zip(SPLITS, (args.max_train_samples, args.max_eval_samples, args.max_eval_samples), strict=True))
-    return {name: Split.of(corpus[name], limit) for name, limit in limits.items()}, corpus["train"].info, origin
+    splits = {name: Split.of(corpus[name], limit, args.leave_out_ids) for name, limit in limits.items()}
+    return splits, corpus["train"].info, origin
 
 
 def _public_name(name: str | None) -> str | None:
