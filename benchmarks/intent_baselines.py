@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from metric_scripts import load_metric
-from modeling_common.words import split_words
+from rubricate_core.text.words import split_words
 from train_scripts.corpora.splits import Split, accepted_labels
 from train_scripts.corpora.vocabulary import topic_vocabulary
 

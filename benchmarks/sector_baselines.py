@@ -9,10 +9,10 @@ from nltk.tokenize import TextTilingTokenizer
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from sklearn.linear_model import SGDClassifier
 
-from modeling_common.document_pipeline import rank_labels
-from modeling_common.split_document import SplitDocument
 from modeling_sector import SectorProcessor
-from modeling_sector.segmentation import label_change_boundaries, paragraph_boundaries, section_means
+from rubricate_core.sections.segmentation import label_change_boundaries, paragraph_boundaries, section_means
+from rubricate_core.task import rank_labels
+from rubricate_core.text.split_document import SplitDocument
 from train_scripts.articles import Article
 from train_scripts.build_sector import choose_heading_words
 from train_scripts.corpora.splits import Split

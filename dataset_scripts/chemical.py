@@ -9,13 +9,17 @@ from .download import Source
 from .schema import Row
 from .splits import paper_split
 
+# The split that checkpoints of versions 1 and 2 were trained on.
+WITH_REPEATS = "with_repeats"
+
 
 class Chemical(CorpusBuilder):
     corpus_name = "chemical"
     kind = "abstracts"
     description = (
         "965 abstracts on chemical risk, as the INTENT authors published them: without stop words or punctuation. "
-        "It has no splits of its own, so it always gets the 60/20/20 split."
+        "It has no splits of its own, so it always gets the 60/20/20 split. "
+        "Some abstracts come twice, and training leaves out those that are held out too."
     )
     citation = (
         "Pham and Le, Pre-Trained Language Models with Topic Attention for Supervised Document Structure Learning."
@@ -38,4 +42,12 @@ class Chemical(CorpusBuilder):
     def read_splits(self) -> dict[str, Iterable[Row]]:
         sentences, labels, counts = (TextFile.read(path) for path in self.files)
         records = read_parallel_files(sentences, labels, counts, self.labels)
-        return {split: [records[index] for index in indices] for split, indices in paper_split(len(records)).items()}
+        splits = {split: [records[index] for index in own] for split, own in paper_split(len(records)).items()}
+        if self.variant != WITH_REPEATS:
+            held_out = {_letters(row) for row in (*splits["validation"], *splits["test"])}
+            splits["train"] = [row for row in splits["train"] if _letters(row) not in held_out]
+        return dict(splits)
+
+
+def _letters(row: Row) -> str:
+    return "".join(filter(str.isalpha, "".join(row["sentences"]).casefold()))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path, PurePosixPath
 
-from modeling_common.atomic_files import replacing
+from rubricate_core.atomic_files import replacing
 
 from .schema import CorpusError
 

@@ -8,7 +8,7 @@ from typing import Any
 from datasets import DatasetDict
 from huggingface_hub import DatasetCardData, HfApi
 
-from modeling_common.atomic_files import replacing
+from rubricate_core.atomic_files import replacing
 
 from .download import git_blob_id
 from .schema import CorpusError, corpus_kind, label_names
@@ -45,7 +45,7 @@ def export_corpus(corpus: DatasetDict, output_dir: str | os.PathLike[str], name:
     return folder
 
 
-def push_exported_corpus(folder: Path, repo_id: str, *, private: bool | None = None) -> None:
+def push_exported_corpus(folder: Path, repo_id: str, *, private: bool = True) -> None:
     api = HfApi()
     try:
         repo_id = api.create_repo(repo_id, repo_type="dataset", private=private, exist_ok=True).repo_id

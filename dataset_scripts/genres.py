@@ -101,7 +101,9 @@ class Interviews(_Genre):
 
 class OpenPapers(_Genre):
     corpus_name = "open_papers"
-    description = "Unpublished: papers from arXiv and F1000Research, labelled from their headings by model-written rules."
+    description = (
+        "Unpublished: papers from arXiv and F1000Research, labelled from their headings by model-written rules."
+    )
     citation = "The sample of IllDepence/unarXive, and UKPLab/f1000rd."
     terms = "CC BY-SA 4.0"
     labels = Papers.labels
@@ -109,7 +111,9 @@ class OpenPapers(_Genre):
 
 class ComputingPapers(_Genre):
     corpus_name = "computing_papers"
-    description = "Unpublished: ACL papers, labelled from their headings by model-written rules. It is not for training."
+    description = (
+        "Unpublished: ACL papers, labelled from their headings by model-written rules. It is not for training."
+    )
     citation = "WING-NUS/scisumm-corpus."
     terms = "CC BY 4.0 for the corpus, and not for each paper."
     labels = Papers.labels

@@ -9,6 +9,9 @@ import pyarrow
 import pyarrow.parquet
 from datasets import Dataset, DatasetDict
 
+from rubricate_core.reading.formats import DOCUMENT_SUFFIXES
+from rubricate_core.reading.paths import files_in
+
 from .corpus_formats.csv_abstracts import read_csv_abstracts, sentence_header
 from .corpus_formats.headed_documents import read_headed_documents
 from .corpus_formats.json_abstracts import read_abstract_rows, read_json_abstracts
@@ -16,8 +19,6 @@ from .corpus_formats.labelled_lines import read_labelled_lines
 from .corpus_formats.text_file import TextFile
 from .corpus_formats.wikisection_json import read_article_row, read_wikisection_json
 from .label_spelling import unify_label_spelling
-from .reading.formats import DOCUMENT_SUFFIXES
-from .reading.paths import files_in
 from .schema import SPLITS, CorpusError, Kind, Row, corpus_features, labels_in
 
 _SPLIT_WORDS = {

@@ -1,57 +1,12 @@
-"""Group documents by length, and pad them into tensors."""
+"""Pad documents into tensors."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
 
 IGNORED_LABEL = -100
-
-# How much is read ahead and sorted by length. More pads less, and needs more memory.
-_GROUP_DOCUMENTS = 128
-_GROUP_CHARS = 1_000_000
-
-ItemT = TypeVar("ItemT")
-
-
-class Batch(dict[str, Any]):
-    """A model's inputs, with a tokenizer's `batch.input_ids` and `batch.to(device)`."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise AttributeError(name)
-        return self[name]
-
-    def to(self, device: Any) -> "Batch":
-        self.update({name: values.to(device) for name, values in self.items()})
-        return self
-
-
-def in_groups(items: Iterable[ItemT], chars: Callable[[ItemT], int], at_least: int = 0) -> Iterator[list[ItemT]]:
-    """Cut a stream of documents into groups that are worked on together."""
-    group: list[ItemT] = []
-    size = 0
-    for item in items:
-        group.append(item)
-        size += chars(item)
-        if len(group) >= at_least and (len(group) >= _GROUP_DOCUMENTS or size >= _GROUP_CHARS):
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
-
-
-def batch_by_length(lengths: Sequence[int], budget: int, max_items: int | None = None) -> Iterator[list[int]]:
-    """Yield indices, shortest first, so that a padded batch of several items stays within `budget`."""
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) == max_items or (len(batch) + 1) * lengths[index] > budget):
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
 
 
 def pad_and_stack(rows: Sequence[Any], value: int) -> torch.Tensor:

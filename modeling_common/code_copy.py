@@ -3,22 +3,19 @@
 import re
 from pathlib import Path
 
-_COMMON_IMPORT = re.compile(r"^from modeling_common\.(?=\w+ import)", re.MULTILINE)
-_RELATIVE_IMPORT = re.compile(r"^from \.(\w+) import", re.MULTILINE)
+_OUR_IMPORT = re.compile(r"^from (\.+|(?=modeling_common\.|rubricate_core\.))([\w.]+) import", re.MULTILINE)
 
 
 def copy_code(entry_file: Path, folder: Path) -> None:
-    """Write `entry_file`, and each module of ours that it imports, into `folder`."""
-    # Once loaded as remote code, both are the same folder.
-    sources = (entry_file.parent, Path(__file__).parent)
-    pending = [entry_file.name]
-    copied = set()
+    """Write `entry_file`, and each module of ours that it imports, into `folder`. Their names are unique."""
+    pending, copied = [entry_file], set()
     while pending:
-        name = pending.pop()
-        if name in copied:
+        if (source := pending.pop()) in copied:
             continue
-        copied.add(name)
-        source = next(path / name for path in sources if (path / name).exists())
-        code = _COMMON_IMPORT.sub("from .", source.read_text(encoding="utf-8"))
-        (folder / name).write_text(code, encoding="utf-8")
-        pending.extend(f"{module}.py" for module in _RELATIVE_IMPORT.findall(code))
+        copied.add(source)
+        code = source.read_text(encoding="utf-8")
+        for dots, module in _OUR_IMPORT.findall(code):
+            start = source.parents[len(dots) - 1] if dots else Path(__file__).parents[1]
+            pending.append(start.joinpath(*module.split(".")).with_suffix(".py"))
+        flat = _OUR_IMPORT.sub(lambda found: f"from .{found[2].rpartition('.')[2]} import", code)
+        (folder / source.name).write_text(flat, encoding="utf-8")

@@ -1,29 +1,26 @@
-"""The base of both pipelines: check the input, batch by length, and answer in input order."""
+"""The base of both pipelines: a task of `rubricate_core`, with a torch model as its network."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from functools import partial
 from typing import Any, ClassVar
 
-import numpy as np
+import torch
 from torch.utils.data import DataLoader, Dataset, IterableDataset
 from transformers import Pipeline
 
-from .batching import batch_by_length, in_groups
-from .portable_config import check_count
-from .private_names import PipelineInternals
-from .split_document import EXPECTED_DOCUMENT, as_batch_item, as_document, is_document
+from rubricate_core.checks import check_count
+from rubricate_core.task import Features, Result, Scores, Task, check_batch
+from rubricate_core.text.groups import in_groups
+from rubricate_core.text.split_document import is_document
 
-Result = list[dict[str, Any]]
+from .private_names import PipelineInternals
 
 
 class DocumentPipeline(PipelineInternals, Pipeline):
-    """Subclasses supply `check_options`, `_padded_length`, `_forward` and `postprocess`."""
+    """Subclasses supply `work` and `_forward`."""
 
     task_name: ClassVar[str]
-    option_names: ClassVar[tuple[str, ...]]
-    # The most padded tokens or sentences in one forward pass, unless one document has more.
-    batch_budget: ClassVar[int]
 
     model: Any
 
@@ -37,25 +34,17 @@ class DocumentPipeline(PipelineInternals, Pipeline):
         kwargs.pop("local_files_only", None)  # transformers.pipeline uses it, and passes it on too
         kwargs.setdefault("task", self.task_name)
         kwargs.setdefault("tokenizer", model.processor.tokenizer)
+        model.calibrate()
         super().__init__(model.eval(), **kwargs)
         check_count("batch_size", self.defaults()[0], optional=True)
 
-    def check_options(self, options: dict[str, Any]) -> None:
+    @property
+    def work(self) -> Task:
+        """All but the network, for the model as it is now."""
         raise NotImplementedError
-
-    def _padded_length(self, features: dict[str, Any]) -> int:
-        raise NotImplementedError
-
-    def _own_length(self, name: str, features: dict[str, Any]) -> int:
-        """How much of the output `name` is a document's own, and not padding."""
-        return len(features["sentence_mask"])
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-        unknown = sorted(set(options) - set(self.option_names))
-        if unknown:
-            expected = ", ".join((*self.option_names, "batch_size", "num_workers"))
-            raise TypeError(f"Unknown argument {', '.join(unknown)} for {self.task_name}. Expected: {expected}.")
-        self.check_options(options)
+        self.work.options(options, are_complete=False)
         return {}, {}, options
 
     def __call__(  # type: ignore[override]
@@ -66,51 +55,29 @@ class DocumentPipeline(PipelineInternals, Pipeline):
         In a batch, a list of strings is one document's sentences, and a missing value gives `[]`.
         """
         own_batch_size, own_num_workers, own_options = self.defaults()
-        *_, options = self._sanitize_parameters(**{**own_options, **options})
+        work = self.work
+        checked = work.options({**own_options, **options})
         batch_size = own_batch_size if batch_size is None else batch_size
         num_workers = own_num_workers if num_workers is None else num_workers
         check_count("batch_size", batch_size, optional=True)
         check_count("num_workers", num_workers, optional=True, minimum=0)
-        prepare: Callable[[Any], dict[str, Any]] = partial(self._prepare_item, **options)
 
-        if is_document(inputs):
-            return next(self._answer(iter([prepare(inputs)]), batch_size, options))
+        if is_document(inputs := work.opened(inputs)):
+            return next(self._answer(iter([_prepared(work, checked, inputs)]), batch_size, checked))
         items = _iterate(inputs)
         if num_workers and isinstance(inputs, Sequence | Dataset):
-            encode = partial(self._encode_item, **options)
+            encode = partial(self._encode_item, work, checked)
             prepared = iter(DataLoader(inputs, batch_size=None, num_workers=num_workers, collate_fn=encode))  # type: ignore[arg-type]
-            results = self._answer(prepared, batch_size, options)
+            results = self._answer(prepared, batch_size, checked)
         else:
-            results = self._answer(map(prepare, items), batch_size, options)
+            results = self._answer(map(partial(_prepared, work, checked), items), batch_size, checked)
         return list(results) if isinstance(inputs, Sized) and not isinstance(inputs, Dataset) else results
 
-    def _prepare_item(self, item: Any, **options: Any) -> dict[str, Any]:
-        return self.preprocess(as_batch_item(item), **options)
-
-    def _encode_item(self, item: Any, **options: Any) -> dict[str, Any]:
-        self._add_features([prepared := self._prepare_item(item, **options)])
-        return prepared
-
     def preprocess(self, input_: Any, **options: Any) -> dict[str, Any]:
-        return {"document": as_document(input_)}
+        return _prepared(work := self.work, work.options(options), input_)
 
-    def _add_features(self, group: list[dict[str, Any]]) -> None:
-        missing = [item for item in group if item["document"].spans and "features" not in item]
-        encoded = self.model.processor.encode_many([item["document"] for item in missing])
-        for item, features in zip(missing, encoded, strict=True):
-            item["features"] = features
-
-    def _answer(
-        self, prepared: Iterator[dict[str, Any]], batch_size: int | None, options: dict[str, Any]
-    ) -> Iterator[Result]:
-        for group in _in_groups(prepared, batch_size):
-            group = list(self.run_model(iter(group), batch_size, explain=bool(options.get("explain"))))
-            self.prepare_group([outputs for outputs in group if outputs["document"].spans], options)
-            for outputs in group:
-                yield self.postprocess(outputs, **options) if outputs["document"].spans else []  # type: ignore[arg-type]
-
-    def prepare_group(self, group: list[dict[str, Any]], options: dict[str, Any]) -> None:
-        """Do whatever `postprocess` needs that is quicker for many documents at once."""
+    def postprocess(self, model_outputs: Any, **options: Any) -> Result:
+        return next(self._results([model_outputs], self.work.options(options)))
 
     def run_model(
         self, prepared: Iterator[dict[str, Any]], batch_size: int | None = None, explain: bool = False
@@ -119,20 +86,45 @@ class DocumentPipeline(PipelineInternals, Pipeline):
         for group in _in_groups(prepared, batch_size):
             self._add_features(group)
             with_text = [item for item in group if "features" in item]
-            lengths = [self._padded_length(item["features"]) for item in with_text]
-            budget = self.batch_budget if batch_size is None else batch_size * max(lengths, default=0)
-            for batch in batch_by_length(lengths, budget, batch_size):
-                items = [with_text[position] for position in batch]
-                outputs = self.forward(
-                    self.model.processor.collate([item["features"] for item in items]), explain=explain
-                )
-                for row, item in enumerate(items):
-                    for name, values in outputs.items():
-                        item[name] = values[row, : self._own_length(name, item["features"])]
+            features = [item.pop("features") for item in with_text]
+            scores = self.work.score(features, partial(self._read, explain=explain), batch_size)
+            for item, own in zip(with_text, scores, strict=True):
+                item["scores"] = own
             yield from group
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
         self.model.save_pretrained(save_directory, **kwargs)
+
+    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **kwargs: Any) -> Any:  # type: ignore[override]
+        """A new repository is private unless `private=False`."""
+        return self.model.push_to_hub(repo_id, private=private, **kwargs)
+
+    def _encode_item(self, work: Task, options: Any, item: Any) -> dict[str, Any]:
+        self._add_features([prepared := _prepared(work, options, item)])
+        return prepared
+
+    def _add_features(self, group: list[dict[str, Any]]) -> None:
+        missing = [item for item in group if item["document"].spans and "features" not in item]
+        encoded = self.model.processor.encode_many([item["document"] for item in missing])
+        for item, features in zip(missing, encoded, strict=True):
+            item["features"] = features
+
+    def _read(self, features: list[Features], explain: bool) -> Scores:
+        outputs: dict[str, torch.Tensor] = self.forward(dict(self.model.processor.collate(features)), explain=explain)
+        return {name: (own.float() if own.is_floating_point() else own).numpy() for name, own in outputs.items()}
+
+    def _answer(self, prepared: Iterator[dict[str, Any]], batch_size: int | None, options: Any) -> Iterator[Result]:
+        for group in _in_groups(prepared, batch_size):
+            yield from self._results(list(self.run_model(iter(group), batch_size, options.explain)), options)
+
+    def _results(self, group: list[dict[str, Any]], options: Any) -> Iterator[Result]:
+        documents, scores = ([item[key] for item in group if "scores" in item] for key in ("document", "scores"))
+        results = iter(self.work.results(documents, scores, options))
+        return (next(results) if "scores" in item else [] for item in group)
+
+
+def _prepared(work: Task, options: Any, item: Any) -> dict[str, Any]:
+    return {"document": work.split(item, options)}
 
 
 def _in_groups(prepared: Iterator[dict[str, Any]], batch_size: int | None) -> Iterator[list[dict[str, Any]]]:
@@ -142,22 +134,5 @@ def _in_groups(prepared: Iterator[dict[str, Any]], batch_size: int | None) -> It
 def _iterate(inputs: Any) -> Iterable[Any]:
     if isinstance(inputs, Dataset) and not isinstance(inputs, IterableDataset) and isinstance(inputs, Sized):
         return (inputs[index] for index in range(len(inputs)))
-    # A set has no order, and iterating over a table would give its column names.
-    if (
-        not isinstance(inputs, Iterable)
-        or isinstance(inputs, bytes | bytearray | Set)
-        or getattr(inputs, "ndim", 1) != 1
-    ):
-        raise TypeError(f"Expected {EXPECTED_DOCUMENT}, or a list of those; got {type(inputs).__name__}.")
+    check_batch(inputs)
     return inputs
-
-
-def rank_labels(probabilities: np.ndarray, labels: Sequence[str], options: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """For each row, the best `label` and its `score`; with `top_k` among the options, also the ranked `scores`."""
-    best = zip(probabilities.argmax(1).tolist(), probabilities.max(1).tolist(), strict=True)
-    results: list[dict[str, Any]] = [{"label": labels[index], "score": score} for index, score in best]
-    if "top_k" in options:
-        orders = np.argsort(-probabilities, axis=1, kind="stable")[:, : options["top_k"]].tolist()
-        for result, row, order in zip(results, probabilities.tolist(), orders, strict=True):
-            result["scores"] = [{"label": labels[index], "score": row[index]} for index in order]
-    return results

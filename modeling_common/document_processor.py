@@ -7,14 +7,15 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from transformers import AutoTokenizer, PreTrainedConfig, PreTrainedTokenizerFast
+from transformers import AutoTokenizer, BatchEncoding, PreTrainedConfig, PreTrainedTokenizerFast
 from transformers.utils import cached_file
 
-from .batching import IGNORED_LABEL, Batch, pad_and_stack
-from .portable_config import check_choice
-from .split_document import as_batch_item
+from rubricate_core.checks import check_choice
+from rubricate_core.text.split_document import as_batch_item
 
-PROCESSOR_FILE = "processor_config.json"
+from .batching import IGNORED_LABEL, pad_and_stack
+
+_PROCESSOR_FILE = "processor_config.json"
 _HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
 
 ProcessorT = TypeVar("ProcessorT", bound="DocumentProcessor")
@@ -45,17 +46,16 @@ class DocumentProcessor:
         """As `encode`, for documents that are split and not blank. It may give arrays in place of lists."""
         return [self.encode(document) for document in documents]
 
-    def collate(self, examples: Sequence[Mapping[str, Any]]) -> Batch:
+    def collate(self, examples: Sequence[Mapping[str, Any]]) -> BatchEncoding:
         """Pad encoded documents into a batch. This is the `data_collator` for `transformers.Trainer`."""
-        return Batch(
-            (name, pad_and_stack([example[name] for example in examples], value))
-            for name, value in self.padding_values.items()
-            if name in examples[0]
+        names = [name for name in self.padding_values if name in examples[0]]
+        return BatchEncoding(
+            {name: pad_and_stack([own[name] for own in examples], self.padding_values[name]) for name in names}
         )
 
     def __call__(
         self, documents: Any, return_tensors: str | None = "pt", *, padding: Any = True, truncation: Any = False
-    ) -> Batch:
+    ) -> BatchEncoding:
         """A batch for `model(**batch)`, from one document or a list of them.
 
         `padding` and `truncation` change nothing: a batch is always padded, and a document is always read whole.
@@ -64,7 +64,7 @@ class DocumentProcessor:
         check_choice("return_tensors", kind, ("pt", "np"))
         documents = map(as_batch_item, documents) if isinstance(documents, list | tuple) else [documents]
         batch = self.collate([self.encode(document) for document in documents])
-        return batch if kind == "pt" else Batch((name, values.numpy()) for name, values in batch.items())
+        return batch if kind == "pt" else BatchEncoding({name: values.numpy() for name, values in batch.items()})
 
     def settings(self) -> dict[str, Any]:
         """What the processor's file holds."""
@@ -79,7 +79,7 @@ class DocumentProcessor:
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None:
         folder = Path(save_directory)
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / PROCESSOR_FILE).write_text(json.dumps(self.settings()) + "\n", encoding="utf-8")
+        (folder / _PROCESSOR_FILE).write_text(json.dumps(self.settings()) + "\n", encoding="utf-8")
         if self.tokenizer is not None:
             # A tokenizer remembers where it was loaded from, which may be a local path.
             for key in ("name_or_path", "vocab_file", "merges_file", "tokenizer_file"):
@@ -91,12 +91,9 @@ class DocumentProcessor:
 
     @classmethod
     def from_pretrained(cls: type[ProcessorT], name_or_path: str | os.PathLike[str], **kwargs: Any) -> ProcessorT:
-        options = {key: kwargs[key] for key in _HUB_OPTIONS if kwargs.get(key) is not None}
+        options = _hub_options(kwargs)
         try:
-            path = cached_file(name_or_path, PROCESSOR_FILE, **options)
-            if path is None:
-                raise FileNotFoundError(f"there is no {PROCESSOR_FILE}")
-            settings = json.loads(Path(path).read_text(encoding="utf-8"))
+            settings = json.loads(model_file(name_or_path, _PROCESSOR_FILE, options).read_text(encoding="utf-8"))
             tokenizers = {
                 name: PreTrainedTokenizerFast(tokenizer_file=cached_file(name_or_path, f"{name}.json", **options))
                 for name in cls.extra_tokenizers
@@ -106,7 +103,7 @@ class DocumentProcessor:
             return cls.from_settings(settings, tokenizer=tokenizer, **tokenizers)
         except Exception as error:  # tokenizers raises a bare Exception
             raise OSError(
-                f"The model in {name_or_path} is damaged: cannot read {PROCESSOR_FILE} or the tokenizer ({error})."
+                f"The model in {name_or_path} is damaged: cannot read {_PROCESSOR_FILE} or the tokenizer ({error})."
             ) from error
 
     @classmethod
@@ -120,10 +117,19 @@ def check_label_ids(labels: Sequence[Any]) -> None:
             raise ValueError(f"A label must be an id, as in `model.config.label2id`, or -100; got {label!r}.")
 
 
+def model_file(name_or_path: str | os.PathLike[str], filename: str, options: Mapping[str, Any]) -> Path:
+    if (path := cached_file(name_or_path, filename, **_hub_options(options))) is None:
+        raise FileNotFoundError(f"there is no {filename}")
+    return Path(path)
+
+
+def _hub_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: options[key] for key in _HUB_OPTIONS if options.get(key) is not None}
+
+
 def _read_tokenizer(name_or_path: str | os.PathLike[str], options: dict[str, Any]) -> Any:
     # Without these files transformers would quietly build a tokenizer that knows no words.
     for filename in ("tokenizer.json", "tokenizer_config.json"):
-        if cached_file(name_or_path, filename, **options) is None:
-            raise FileNotFoundError(f"there is no {filename}")
+        model_file(name_or_path, filename, options)
     # Given a config, AutoTokenizer does not read ours, and so never asks to run the folder's code.
     return AutoTokenizer.from_pretrained(name_or_path, config=PreTrainedConfig(), trust_remote_code=False, **options)

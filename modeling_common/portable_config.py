@@ -1,13 +1,13 @@
 """The base of both configs: a format version, and the entries that make a folder self-contained."""
 
 import copy
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 from transformers import PreTrainedConfig
 from transformers.pipelines import PIPELINE_REGISTRY
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class _FolderTasks(dict[str, Any]):
@@ -65,28 +65,3 @@ class PortableConfig(PreTrainedConfig):
 
     def _reference(self, module_prefix: str, class_suffix: str) -> str:
         return f"{module_prefix}_{self.class_prefix.lower()}.{self.class_prefix}{class_suffix}"
-
-
-def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
-
-
-def check_count(name: str, value: Any, *, optional: bool = False, minimum: int = 1) -> None:
-    if value is None and optional:
-        return
-    expected = f"{name} must be a whole number of at least {minimum}{', or None' if optional else ''}"
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise TypeError(f"{expected}; got {value!r}.")
-    if value < minimum:
-        raise ValueError(f"{expected}; got {value!r}.")
-
-
-def check_probability(name: str, value: Any) -> None:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < 1:
-        raise ValueError(f"{name} must be a number between 0 and 1; got {value!r}.")
-
-
-def check_switch(name: str, value: Any) -> None:
-    if not isinstance(value, bool | None):
-        raise TypeError(f"{name} must be True, False or None; got {value!r}.")

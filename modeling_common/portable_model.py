@@ -3,6 +3,8 @@
 import inspect
 import os
 import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -16,6 +18,14 @@ from .document_processor import DocumentProcessor
 from .private_names import ModelInternals
 
 
+@dataclass
+class Calibration:
+    """For a training loop that knows nothing of thresholds and temperatures, such as `transformers.Trainer`."""
+
+    fit: Callable[[Any], None]
+    is_due: bool = False
+
+
 class PortableModel(ModelInternals, PreTrainedModel):
     """A model that carries its processor, so that `save_pretrained` alone writes all that is needed."""
 
@@ -24,6 +34,7 @@ class PortableModel(ModelInternals, PreTrainedModel):
     pipeline_class: ClassVar[type]
 
     processor: Any = None
+    calibration: Calibration | None = None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if "token_type_ids" in kwargs or ("sentence_mask" not in kwargs and len(args) < 3):
@@ -31,7 +42,21 @@ class PortableModel(ModelInternals, PreTrainedModel):
                 f"{type(self).__name__} reads whole documents, so it takes its processor's output, and not a "
                 "tokenizer's: `model(**model.processor(text))`."
             )
+        if self.training and self.calibration:
+            self.calibration.is_due = True
         return super().__call__(*args, **kwargs)
+
+    def load_state_dict(self, *args: Any, **kwargs: Any) -> Any:
+        if self.calibration:
+            self.calibration.is_due = True
+        return super().load_state_dict(*args, **kwargs)
+
+    def calibrate(self) -> None:
+        """Fit the prediction-time settings again, if the weights have changed since. Saving and pipelines do so."""
+        if self.calibration and self.calibration.is_due:
+            self.calibration.is_due, was_training = False, self.training
+            self.calibration.fit(self.eval())
+            self.train(was_training)
 
     def finish_output(self, output: Any, return_dict: bool | None) -> Any:
         return output if (self.config.return_dict if return_dict is None else return_dict) else output.to_tuple()
@@ -64,6 +89,7 @@ class PortableModel(ModelInternals, PreTrainedModel):
         upload = {key: kwargs.pop(key) for key in ("commit_message", "create_pr") if key in kwargs}
         repo_id, private = kwargs.pop("repo_id", folder.resolve().name), kwargs.pop("private", None)
 
+        self.calibrate()
         super().save_pretrained(folder, is_main_process, state_dict and dict(state_dict), **kwargs)
         if not is_main_process or (torch.distributed.is_initialized() and torch.distributed.get_rank() > 0):
             return
@@ -75,6 +101,10 @@ class PortableModel(ModelInternals, PreTrainedModel):
             with tempfile.TemporaryDirectory() as copy:
                 self.save_pretrained(copy, state_dict=state_dict, **kwargs)
                 upload_model_folder(Path(copy), repo_id, private=private, token=kwargs.get("token"), **upload)
+
+    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **kwargs: Any) -> Any:  # type: ignore[override]
+        """A new repository is private unless `private=False`, since a model may tell of its training text."""
+        return super().push_to_hub(repo_id, private=private is not False, **kwargs)
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
@@ -117,9 +147,9 @@ class PortableModel(ModelInternals, PreTrainedModel):
 def upload_model_folder(
     folder: Path, repo_id: str, *, private: bool | None = None, token: str | bool | None = None, **commit: Any
 ) -> None:
-    """Upload all of `folder`, which must hold nothing but a model."""
+    """Upload all of `folder`, which must hold nothing but a model. A new repository is private by default."""
     api = HfApi(token=token)
-    repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+    repo_id = api.create_repo(repo_id, private=private is not False, exist_ok=True).repo_id
     api.upload_folder(repo_id=repo_id, folder_path=folder, **commit)
 
 

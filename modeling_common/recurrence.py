@@ -20,6 +20,8 @@ def read_both_ways(
 
 
 def _read(lstm: nn.LSTM, inputs: torch.Tensor) -> torch.Tensor:
+    if not inputs.is_cuda:
+        return lstm(inputs)[0]
     parts, memory = [], None
     for part in inputs.split(MOST_STEPS, dim=1):
         states, memory = lstm(part, memory)
@@ -31,7 +33,7 @@ def reverse_documents(sequences: torch.Tensor, sentence_mask: torch.Tensor) -> t
     """Reverse each document's sentences in (B, S, any), and leave its padding where it is."""
     positions = torch.arange(sentence_mask.shape[1], device=sentence_mask.device)
     mirrored = sentence_mask.sum(1, keepdim=True) - 1 - positions
-    offsets = len(positions) * torch.arange(len(sequences), device=positions.device)[:, None]
+    offsets = sentence_mask.shape[1] * torch.arange(sequences.shape[0], device=positions.device)[:, None]
     # Copying whole rows is several times as fast as `gather`.
     rows = (offsets + torch.where(mirrored >= 0, mirrored, positions)).flatten()
     return sequences.flatten(0, 1).index_select(0, rows).view(sequences.shape)

@@ -5,7 +5,8 @@ from typing import Any
 from transformers import AutoConfig
 
 from modeling_common.encoders import as_encoder_config
-from modeling_common.portable_config import PortableConfig, check_choice, check_count
+from modeling_common.portable_config import PortableConfig
+from rubricate_core.checks import check_choice, check_count
 
 SENTENCE_POOLINGS = ("separator", "mean", "mean_max")
 

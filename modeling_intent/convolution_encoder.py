@@ -32,7 +32,10 @@ class ConvolutionEncoder(nn.Module):
     def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> tuple[torch.Tensor]:
         """Twice (windows, T) -> ((windows, T, convolution_size),)."""
         positions = torch.arange(input_ids.shape[1], device=input_ids.device)
-        places = positions - (positions * (input_ids == self.separator_id)).cummax(1).values
+        is_separator = (input_ids == self.separator_id).long()
+        numbers = is_separator.cumsum(1)
+        starts = input_ids.new_zeros(input_ids.shape[0], input_ids.shape[1] + 1)
+        places = positions - starts.scatter_add(1, numbers, positions * is_separator).gather(1, numbers)
         states = self.pieces(input_ids)
         if self.training:
             states = self.dropout(states) * (torch.rand_like(states[..., :1]) > _HIDDEN_PIECES_SHARE)

@@ -12,6 +12,7 @@ from transformers.utils import ModelOutput
 
 from modeling_common.encoders import build_encoder
 from modeling_common.portable_model import PortableModel, full_precision
+from rubricate_core.roles.explanations import top_words
 
 from .auxiliary_heads import AuxiliaryHeads
 from .configuration_intent import IntentConfig
@@ -126,15 +127,17 @@ class IntentModel(PortableModel):
         """
         if not self.config.use_topic_model:
             raise ValueError("This model has no topic model, so it has no top words.")
-        vocabulary = self.processor.vocabulary
-
-        def likeliest(log_probabilities: torch.Tensor) -> Any:
-            values, indices = log_probabilities.topk(min(count, len(vocabulary)))
-            words = [vocabulary[index] for index in indices.tolist()]
-            return dict(zip(words, values.exp().tolist(), strict=True)) if probabilities else words
-
-        intents = zip(self.config.labels, map(likeliest, self.topic_model.log_intent_words()), strict=True)
-        return {"topics": [likeliest(row) for row in self.topic_model.log_topic_words()], "intents": dict(intents)}
+        topics, intents = (
+            own.float().cpu().numpy()
+            for own in (self.topic_model.log_topic_words(), self.topic_model.log_intent_words())
+        )
+        words = top_words(topics, intents, self.processor.vocabulary, self.config.labels, count)
+        if probabilities:
+            return words
+        return {
+            "topics": list(map(list, words["topics"])),
+            "intents": {label: list(own) for label, own in words["intents"].items()},
+        }
 
     def forward(
         self,
@@ -153,6 +156,7 @@ class IntentModel(PortableModel):
         teacher_probabilities: torch.Tensor | None = None,
         output_hidden_states: bool | None = None,
         return_dict: bool | None = None,
+        sentence_states: torch.Tensor | None = None,
     ) -> Any:
         """The first six arguments come from `IntentProcessor`.
 
@@ -171,6 +175,7 @@ class IntentModel(PortableModel):
             output_attentions: Also return the sentence-by-sentence map, which is quadratic in size.
             output_words: If false, and without `labels`, return the logits alone.
             teacher_probabilities: (B, S, I). Where they are not all zero, they are the target in place of `labels`.
+            sentence_states: (B, S, any), what the encoder makes of the sentences, if that is known already.
         """
         num_sentences, config = sentence_mask.shape[1], self.config
         targets = None
@@ -179,7 +184,9 @@ class IntentModel(PortableModel):
             targets = _Targets(
                 _accepted(labels, accepted_ids, len(config.labels)), auxiliary_ids, teacher_probabilities
             )
-        sentences = read_sentences(self.encoder, config, input_ids, attention_mask, sentence_ids, num_sentences)
+        sentences = sentence_states
+        if sentences is None:
+            sentences = read_sentences(self.encoder, config, input_ids, attention_mask, sentence_ids, num_sentences)
         with full_precision(sentences.device):
             states = sentences = sentences.to(cast(nn.Linear, self.classifier[-1]).weight.dtype)
             if self.context is not None:

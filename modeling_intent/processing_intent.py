@@ -2,35 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain, count, repeat
 from typing import Any
 
 from modeling_common.batching import IGNORED_LABEL
 from modeling_common.document_processor import DocumentProcessor, check_label_ids
-from modeling_common.portable_config import check_choice, check_count
-from modeling_common.split_document import as_document
-from modeling_common.words import split_words, tokenize
+from modeling_common.tokenizing import tokenize
+from rubricate_core.checks import check_choice, check_count
+from rubricate_core.roles.role_features import TopicWords, role_features
+from rubricate_core.roles.windows import build_windows
+from rubricate_core.text.split_document import as_document
 
 from .configuration_intent import SENTENCE_POOLINGS
-from .windows import build_windows
-
-_MOST_KNOWN_TOKENS = 100_000
-
-
-@dataclass
-class _TopicWords(dict[str, tuple[int, ...]]):
-    """The ids of the words in a token between spaces. Most tokens come again, so each is looked up once."""
-
-    word_ids: dict[str, int]
-    whole_words: bool
-
-    def __missing__(self, token: str) -> tuple[int, ...]:
-        if len(self) >= _MOST_KNOWN_TOKENS:
-            self.clear()
-        ids = self[token] = tuple(
-            self.word_ids[own] for own in split_words(token, self.whole_words) if own in self.word_ids
-        )
-        return ids
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -56,7 +38,7 @@ class IntentProcessor(DocumentProcessor):
         if self.tokenizer is None or self.tokenizer.cls_token_id is None or self.tokenizer.sep_token_id is None:
             raise ValueError("INTENT needs a BERT-like encoder, whose tokenizer has a CLS and a SEP token.")
         self.word_ids = {word: index for index, word in enumerate(self.vocabulary)}
-        self._topic_words = _TopicWords(self.word_ids, self.whole_words)
+        self.topic_words = TopicWords(self.word_ids, self.whole_words)
 
     @property
     def padding_values(self) -> dict[str, int]:  # type: ignore[override]
@@ -96,15 +78,7 @@ class IntentProcessor(DocumentProcessor):
             self.sentence_pooling,
             self.prefix_ids,
         )
-        words = [list(chain.from_iterable(map(self._topic_words.__getitem__, own.split()))) for own in sentences]
-        features: dict[str, Any] = {
-            "input_ids": [window.input_ids for window in windows],
-            "attention_mask": [[1] * len(window.input_ids) for window in windows],
-            "sentence_ids": [window.sentence_ids for window in windows],
-            "sentence_mask": [1] * len(sentences),
-            "word_ids": list(chain.from_iterable(words)),
-            "word_sentence_ids": list(chain.from_iterable(map(repeat, count(), map(len, words)))),
-        }
+        features = role_features(sentences, windows, self.topic_words)
         for name, targets in (("labels", labels), ("accepted_ids", accepted_labels)):
             if targets is not None:
                 if len(targets) != len(sentences):

@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from torch import nn
 
-from modeling_common.batching import batch_by_length
 from modeling_common.recurrence import read_both_ways
+from rubricate_core.text.groups import batch_by_length
 
 from .configuration_intent import IntentConfig
 

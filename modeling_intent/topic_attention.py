@@ -14,7 +14,7 @@ def sum_by_sentence(word_values: torch.Tensor, word_sentence_ids: torch.Tensor, 
     """Sum (B, N, any) over each sentence's words into (B, S, any). Of p(k | w, d), and times T, that is T+."""
     word_values = word_values * (word_sentence_ids >= 0)[..., None]
     index = word_sentence_ids.clamp(min=0)[..., None].expand_as(word_values)
-    sums = word_values.new_zeros(len(word_values), num_sentences, word_values.shape[-1])
+    sums = word_values.new_zeros(word_values.shape[0], num_sentences, word_values.shape[-1])
     return sums.scatter_add(1, index, word_values)
 
 
@@ -36,7 +36,7 @@ class TopicAttention(nn.Module):
         scores = topic_counts @ (topic_embeddings @ self.query)
         weighted = (scores[..., None] + topic_counts.clamp(min=_LEAST_COUNT).log()).logcumsumexp(1)
         running_mean = (weighted - scores.logcumsumexp(1)[..., None]).exp()
-        first = self.first_context.expand(len(scores), 1, -1)
+        first = self.first_context.expand(scores.shape[0], 1, -1)
         return torch.cat([first, running_mean[:, :-1] @ topic_embeddings], dim=1), scores
 
 

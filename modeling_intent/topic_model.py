@@ -61,8 +61,8 @@ class TopicModel(nn.Module):
 
     def infer(self, word_ids: torch.Tensor, sample: bool) -> TopicInference:
         """theta for `word_ids` (B, N; -1 pads), from a sample of the posterior or from its mean."""
-        counts = self.word_embeddings.new_zeros(len(word_ids), len(self.word_embeddings))
-        counts.scatter_add_(1, word_ids.clamp(min=0), (word_ids >= 0).to(counts.dtype))
+        counts = self.word_embeddings.new_zeros(word_ids.shape[0], len(self.word_embeddings))
+        counts = counts.scatter_add(1, word_ids.clamp(min=0), (word_ids >= 0).to(counts.dtype))
         mean, log_variance = self.posterior(counts)
         x = mean + (0.5 * log_variance).exp() * torch.randn_like(mean) if sample else mean
         kl_divergence = 0.5 * (mean.square() + log_variance.exp() - log_variance - 1).sum(-1)

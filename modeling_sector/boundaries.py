@@ -33,10 +33,10 @@ class BoundaryCues(nn.Module):
         # Few words open sentences, so each is projected once, for each of its places.
         distinct, rows = ids.unique(return_inverse=True)
         words = nn.functional.normalize(table.detach()[distinct].float(), dim=-1)
-        projected = torch.einsum("wd,opd->wpo", words, self.opening.weight.unflatten(1, (_OPENING_IDS, -1)))
-        terms = nn.functional.embedding(rows * _OPENING_IDS + offsets, projected.flatten(0, 1))
+        projected = torch.einsum("wd,opd->wpo", words, self.opening.weight.view(_OPENING_SIZE, _OPENING_IDS, -1))
+        terms = nn.functional.embedding(rows.view_as(ids) * _OPENING_IDS + offsets, projected.flatten(0, 1))
         opening = ((terms * (offsets < lengths[..., None])[..., None]).sum(2) + self.opening.bias).tanh()
-        return torch.cat([*cohesion(directions), lengths[..., None].log1p() - 3, opening], dim=-1)
+        return torch.cat([*cohesion(directions), lengths[..., None].to(opening.dtype).log1p() - 3, opening], dim=-1)
 
 
 def cohesion(directions: torch.Tensor) -> list[torch.Tensor]:

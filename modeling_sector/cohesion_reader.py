@@ -4,10 +4,10 @@ import torch
 from torch import nn
 
 from modeling_common.recurrence import read_both_ways
+from rubricate_core.sections.section_features import NUM_FLAGS
 
-from .cohesion_cues import NUM_CUES, distinct_uses, sentence_sums
+from .cohesion_cues import NUM_CUES, distinct_uses, ids_in_a_row, sentence_sums
 from .configuration_sector import SectorConfig
-from .processing_sector import NUM_FLAGS
 
 _FIRST_IDS, _LAST_IDS = 3, 2
 # A turn of speech opens with its speaker's name, and only then with "okay, next".
@@ -59,7 +59,7 @@ class CohesionReader(nn.Module):
         ids, slots = distinct_uses(input_ids, lengths)
         sums = sentence_sums(ids, slots, self.rarities[ids].square(), table, lengths.numel())
         own = sums - sums @ self.common_axes.T @ self.common_axes
-        return nn.functional.normalize(own, dim=-1).unflatten(0, lengths.shape)
+        return nn.functional.normalize(own, dim=-1).view(*lengths.shape, -1)
 
     def wording(
         self, vectors: torch.Tensor, input_ids: torch.Tensor, lengths: torch.Tensor, table: torch.Tensor
@@ -67,8 +67,7 @@ class CohesionReader(nn.Module):
         """From the sentence vectors (B, S, width) and their ids -> (B, S, any)."""
         parts = [self.subject(vectors), self.edges(edge_vectors(input_ids, lengths, table))]
         if self.cue_words is not None:
-            is_id = torch.arange(input_ids.shape[1], device=input_ids.device) < lengths.sum(1, keepdim=True)
-            distinct, rows = input_ids[is_id].unique(return_inverse=True)
+            distinct, rows = ids_in_a_row(input_ids, lengths).unique(return_inverse=True)
             found, sizes = self.cue_words(_CUE_SCALE * table[distinct]).relu(), lengths.flatten()
             strongest = nn.functional.embedding_bag(rows, found, sizes.cumsum(0) - sizes, mode="max")
             parts.append(strongest.view(*lengths.shape, -1) / _CUE_SCALE)
@@ -85,7 +84,7 @@ class CohesionReader(nn.Module):
         readings = [wordless + wording @ worded.T, *([wordless] if also_wordless else [])]
         mixed = self.dropout(torch.cat(readings).relu_())
         states = read_both_ways(self.forward_lstm, self.backward_lstm, mixed, mask.repeat(len(readings), 1))
-        return torch.cat([mixed, *states], dim=-1).unflatten(0, (len(readings), -1))
+        return torch.cat([mixed, *states], dim=-1).view(len(readings), *mask.shape, -1)
 
 
 @torch.no_grad()
@@ -96,10 +95,10 @@ def edge_vectors(input_ids: torch.Tensor, lengths: torch.Tensor, table: torch.Te
     places = torch.cat(
         [opening[:_FIRST_IDS].expand(*lengths.shape, -1), sizes + closing, opening.expand(*lengths.shape, -1)], -1
     )
-    weights = ((places >= 0) & (places < sizes)).to(table.dtype)
-    weights[..., -_OPENING_IDS:] /= _OPENING_IDS**0.5
+    scales = table.new_tensor([1.0] * (_FIRST_IDS + _LAST_IDS) + [_OPENING_IDS**-0.5] * _OPENING_IDS)
+    weights = ((places >= 0) & (places < sizes)) * scales
     # One more column, so that even a document without ids has one to look up.
-    positions = ((lengths.cumsum(1) - lengths)[..., None] + places).clamp(0, input_ids.shape[1])
+    positions = ((lengths.cumsum(1) - lengths)[..., None] + places).clamp(min=0).clamp(max=input_ids.shape[1])
     ids = nn.functional.pad(input_ids, (0, 1)).gather(1, positions.flatten(1))
     bags = (
         torch.arange(lengths.numel(), device=device)[:, None] * places.shape[-1] + opening[: _FIRST_IDS + _LAST_IDS + 1]

@@ -6,14 +6,13 @@ from typing import Any
 from transformers import AutoConfig
 
 from modeling_common.encoders import as_encoder_config
-from modeling_common.portable_config import PortableConfig, check_choice, check_count, check_probability
+from modeling_common.portable_config import PortableConfig
+from rubricate_core.checks import check_choice, check_count, check_probability
+from rubricate_core.sections.section_options import BEMD_FORMS, check_method
 
 PAPER_ENCODERS = ("bow", "bloom", "emb")
 SENTENCE_ENCODERS = (*PAPER_ENCODERS, "transformer")
 POOLINGS = ("mean", "cls")
-LEARNED_METHODS = ("learned", "joint", "pooled")
-SEGMENTATION_METHODS = ("nl", "max", "emd", "bemd", *LEARNED_METHODS)
-BEMD_FORMS = ("lagged", "symmetric")
 
 
 class SectorConfig(PortableConfig):
@@ -103,7 +102,7 @@ class SectorConfig(PortableConfig):
             check_probability("unbroken_threshold", self.unbroken_threshold)
         check_probability("word_weight_smoothing", self.word_weight_smoothing)
         check_choice("sentence_encoder", self.sentence_encoder, SENTENCE_ENCODERS)
-        self.check_method(self.segmentation_method)
+        check_method(self, self.segmentation_method)
         check_choice("bemd_form", self.bemd_form, BEMD_FORMS)
         check_count("vocab_size", self.vocab_size)
         check_count("num_heading_words", self.num_heading_words, minimum=0)
@@ -122,10 +121,3 @@ class SectorConfig(PortableConfig):
 
     def forget_calibration(self) -> None:
         self.heading_topics = None
-
-    def check_method(self, method: str) -> None:
-        check_choice("method", method, SEGMENTATION_METHODS)
-        if method in LEARNED_METHODS and not self.boundary_output:
-            raise ValueError(f"The method {method} needs a boundary output, which this model lacks.")
-        if method == "joint" and not self.labels:
-            raise ValueError("The method joint needs topic classes, which this model lacks. Use learned.")

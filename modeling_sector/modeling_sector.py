@@ -13,13 +13,14 @@ from transformers.utils import ModelOutput
 from modeling_common.batching import IGNORED_LABEL
 from modeling_common.portable_model import PortableModel, full_precision
 from modeling_common.recurrence import read_both_ways
+from rubricate_core.sections.section_features import NUM_FLAGS, OPENS_PARAGRAPH
 
 from .boundaries import CUE_SIZE, BoundaryCues, BoundaryOutput
-from .cohesion_cues import cohesion_cues
+from .cohesion_cues import cohesion_cues, ids_in_a_row
 from .cohesion_reader import CohesionReader
 from .configuration_sector import SectorConfig
 from .pipeline_sector import SectorPipeline
-from .processing_sector import NUM_FLAGS, OPENS_PARAGRAPH, SectorProcessor, hide_paragraph_flags
+from .processing_sector import SectorProcessor, hide_paragraph_flags
 from .sentence_encoders import INPUT_RMS, build_sentence_encoder
 from .short_texts import LONGEST_SHORT_TEXT, contrast
 
@@ -201,7 +202,7 @@ class SectorModel(PortableModel):
 
     def _contrast(self, input_ids: torch.Tensor, lengths: torch.Tensor, mask: torch.Tensor) -> torch.Tensor | float:
         counts = mask.sum(1, keepdim=True)
-        if self.cohesion is None or counts.min() >= LONGEST_SHORT_TEXT:
+        if self.cohesion is None or (not torch.jit.is_tracing() and counts.min() >= LONGEST_SHORT_TEXT):
             return 0.0
         directions = self.cohesion.directions(input_ids, lengths, self.sentence_encoder.table)
         return self.config.contrast_weight * contrast(directions, counts)
@@ -210,9 +211,8 @@ class SectorModel(PortableModel):
         self, input_ids: torch.Tensor, sentence_lengths: torch.Tensor, is_sentence: torch.Tensor, flags: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Each sentence's vector, that followed by its flags and cues, and those extras alone."""
-        is_id = torch.arange(input_ids.shape[1], device=input_ids.device) < sentence_lengths.sum(1, keepdim=True)
-        vectors = self.sentence_encoder(input_ids[is_id], sentence_lengths.flatten())
-        vectors = vectors.unflatten(0, sentence_lengths.shape)
+        vectors = self.sentence_encoder(ids_in_a_row(input_ids, sentence_lengths), sentence_lengths.flatten())
+        vectors = vectors.view(*sentence_lengths.shape, -1)
         with full_precision(input_ids.device):
             if self.training and self.config.hidden_breaks_share:
                 flags = hide_paragraph_flags(flags, self.config.hidden_breaks_share)
@@ -222,7 +222,7 @@ class SectorModel(PortableModel):
                 if self.boundary_cues is not None:
                     cues = self.boundary_cues(vectors, input_ids, sentence_lengths, self.sentence_encoder.table)
                     extras = torch.cat([extras, cues], dim=-1)
-                vectors = vectors * (INPUT_RMS * vectors.shape[-1] ** 0.5)
+                vectors = vectors * (INPUT_RMS * self.config.sentence_size**0.5)
             vectors = self.input_dropout(vectors)
             return vectors, torch.cat([vectors, extras], dim=-1), extras
 

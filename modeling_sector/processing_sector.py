@@ -1,27 +1,29 @@
 """From a document to SECTOR's inputs."""
 
 import hashlib
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import torch
+from transformers import BatchEncoding
 
-from modeling_common.batching import IGNORED_LABEL, Batch
-from modeling_common.document_processor import DocumentProcessor, check_label_ids
-from modeling_common.portable_config import check_choice
-from modeling_common.sentence_spans import SentenceSpan
-from modeling_common.split_document import as_document
-from modeling_common.words import normalize, pack, packed_ids, split_words
+from modeling_common.batching import IGNORED_LABEL
+from modeling_common.document_processor import DocumentProcessor, check_label_ids, model_file
+from modeling_common.tokenizing import packed_ids
+from rubricate_core.checks import check_choice
+from rubricate_core.sections.section_features import section_features
+from rubricate_core.text.pieces import pack
+from rubricate_core.text.split_document import as_document
+from rubricate_core.text.words import normalize, split_words
+from rubricate_core.titles.ranker import RANKER_FILE, Ranker, installed_ranker
 
 from .configuration_sector import SENTENCE_ENCODERS
 
-NUM_FLAGS = 5
-# Its place among them.
-OPENS_PARAGRAPH = 2
 _LINE_A_SENTENCE_SHARE = 0.15
 _HEADING_WIDTH = 32
 
@@ -31,26 +33,6 @@ def bloom_positions(word: str, bits: int, hashes: int) -> tuple[int, ...]:
     """A word's bits. Saved models depend on this function, and Python's own hash varies by process."""
     digest = hashlib.shake_128(word.encode()).digest(4 * hashes)
     return tuple(int.from_bytes(digest[4 * index : 4 * index + 4], "big") % bits for index in range(hashes))
-
-
-def _as_features(spans: Sequence[SentenceSpan], packed: list[bytes]) -> dict[str, Any]:
-    ids = np.frombuffer(bytearray().join(packed), np.intc)
-    return {
-        "input_ids": ids,
-        "sentence_lengths": np.fromiter(map(len, packed), np.int64) // ids.itemsize,
-        "sentence_mask": np.ones(len(packed), np.int8),
-        "flags": position_flags(spans),
-    }
-
-
-def position_flags(spans: Sequence[SentenceSpan]) -> np.ndarray:
-    """(S, NUM_FLAGS): first and last in the document, first and last in a paragraph, and list item."""
-    flags = np.zeros((len(spans), NUM_FLAGS), np.int8)
-    flags[0, 0] = flags[-1, 1] = 1
-    flags[:, 2] = [span.opens_paragraph for span in spans]
-    flags[:, 3] = np.append(flags[1:, 2], 1)
-    flags[:, 4] = [span.in_list_item for span in spans]
-    return flags
 
 
 def hide_paragraph_flags(flags: torch.Tensor, share: float) -> torch.Tensor:
@@ -100,6 +82,20 @@ class SectorProcessor(DocumentProcessor):
             raise ValueError(f"The {self.sentence_encoder} sentence encoder needs a tokenizer.")
         self._word_ids = {word: index for index, word in enumerate(self.vocabulary)}
         self._heading_ids = {word: index for index, word in enumerate(self.heading_words)}
+        self.title_ranker = installed_ranker()
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None:
+        super().save_pretrained(save_directory)
+        if self.title_ranker is not None:
+            Path(save_directory, RANKER_FILE).write_bytes(self.title_ranker.data)
+
+    @classmethod
+    def from_pretrained(cls, name_or_path: str | os.PathLike[str], **kwargs: Any) -> Self:
+        """The ranker of titles belongs to the code that runs, so a folder's own serves only its own code."""
+        processor = super().from_pretrained(name_or_path, **kwargs)
+        if processor.title_ranker is None:
+            processor.title_ranker = Ranker(model_file(name_or_path, RANKER_FILE, kwargs).read_bytes())
+        return processor
 
     @property
     def vocab_size(self) -> int:
@@ -107,7 +103,7 @@ class SectorProcessor(DocumentProcessor):
             return len(self.tokenizer)
         return self.bloom_bits if self.sentence_encoder == "bloom" else len(self.vocabulary)
 
-    def collate(self, examples: Sequence[Mapping[str, Any]]) -> Batch:
+    def collate(self, examples: Sequence[Mapping[str, Any]]) -> BatchEncoding:
         batch = super().collate(examples)
         if (words := batch.get("heading_labels")) is not None:
             # `transformers.Trainer` joins the labels of all batches, and can pad only their sentences.
@@ -134,9 +130,7 @@ class SectorProcessor(DocumentProcessor):
         return sorted({self._heading_ids[word] for word in words if word in self._heading_ids})
 
     def encode_many(self, documents: Sequence[Any]) -> list[dict[str, Any]]:
-        # A large vocabulary stays in the CPU's cache only while nothing else runs.
-        rows = iter(self._packed_ids([sentence for document in documents for sentence in document.sentences]))
-        return [_as_features(document.spans, list(islice(rows, len(document.spans)))) for document in documents]
+        return section_features(documents, self._packed_ids)
 
     def encode(
         self,

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import torch
 from torch import nn
 
-from modeling_common.batching import batch_by_length
 from modeling_common.encoders import build_encoder
+from rubricate_core.text.groups import batch_by_length
 
 from .configuration_sector import SectorConfig
 

@@ -4,18 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from metric_scripts import load_metric
-from modeling_common import Block, Document
-from ready_models import ready_model
+from rubricate_core.reading import InputError, ReadOptions, Record, read_records
+from rubricate_core.text.blocks import Block
+from rubricate_core.text.document import Document
+from train_scripts.ready.folders import ready_model
 
+from .labellers import roles, sections
 from .labelling import write_report
 from .pipelines import pipeline, register
-from .readers import InputError, ReadOptions, Record, read_records
 
 if TYPE_CHECKING:
     from dataset_scripts import load_corpus
     from train_scripts.preparing import prepare_training
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Block",
     "Document",
@@ -29,6 +31,8 @@ __all__ = [
     "read_records",
     "ready_model",
     "register",
+    "roles",
+    "sections",
     "write_report",
 ]
 

@@ -6,10 +6,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from tqdm import tqdm
-
-from dataset_scripts.reading.source import logger as reading_logger
-from train_scripts.running.team import Team
+from rubricate_core.reading.source import logger as reading_logger
+from train_scripts.running.sharing import process_index
 
 from . import __version__
 from .commands import corpora, label_flags, models
@@ -22,7 +20,9 @@ class _Notices(logging.Handler):
     """Such as what the readers left out or guessed. A file's name may hold escape codes."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if not Team.of_this_process().rank:
+        if not process_index():
+            from tqdm import tqdm
+
             tqdm.write(f"rubricate: {printable(record.getMessage())}", file=sys.stderr)
 
 

@@ -38,7 +38,7 @@ def _fastest_mode(device: torch.device) -> str:
         return "fp16"
     if has_bf16_instructions():
         return "bf16"
-    return "int8" if all(map(importlib.util.find_spec, ("onnx", "onnxruntime"))) else "fp32"
+    return "int8" if importlib.util.find_spec("onnx") else "fp32"
 
 
 def has_bf16_instructions() -> bool:

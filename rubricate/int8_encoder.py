@@ -10,12 +10,13 @@ import onnxruntime
 import torch
 from torch import nn
 
-from modeling_common.atomic_files import replacing
-from ready_models.cache import cache_root
-from ready_models.hashing import hash_tensors
+from modeling_common.hashing import hash_tensors
+from rubricate_core.atomic_files import replacing
+from rubricate_core.ready.cache import cached_folder
 
 # Part of the cached file's name. Raise it when the conversion changes.
 _CONVERSION_VERSION = 1
+_FILE = "encoder.onnx"
 
 
 class Int8Encoder(nn.Module):
@@ -25,9 +26,8 @@ class Int8Encoder(nn.Module):
         super().__init__()
         self.original = encoder
         conversion = f"{_CONVERSION_VERSION} {onnxruntime.__version__} {encoder.config}"
-        path = cache_root() / "int8" / f"{hash_tensors(encoder.state_dict(), conversion)[:16]}.onnx"
-        if not path.exists():
-            _convert(encoder, path)
+        made_from = [hash_tensors(encoder.state_dict(), conversion).encode()]
+        path = cached_folder("int8", made_from, lambda folder: _convert(encoder, folder / _FILE)) / _FILE
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = torch.get_num_threads()
         # Spinning threads would take the cores from torch, which runs between the passes.

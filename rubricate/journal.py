@@ -5,21 +5,22 @@ The first line holds the run's settings. Each further line is a group of records
 
 import hashlib
 import json
-import logging
 import os
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from modeling_common.atomic_files import replacing
+from rubricate_core.atomic_files import replacing
+from rubricate_core.sections.outline import Outline
+from rubricate_core.text.records import Record
+from rubricate_core.text.split_document import as_document
+from rubricate_core.titles.phrase_titles import section_titles
+from rubricate_core.titles.ranker import Ranker, ranker_path
 
-from .readers import Record
 from .writers import Labelled
 
-logger = logging.getLogger(__name__)
-
-JOURNAL_VERSION = 2
+JOURNAL_VERSION = 3
 _HASH_LENGTH = 32
 
 
@@ -38,26 +39,26 @@ class Journal:
         self.path = journal_path(output)
         self.settings = json.loads(json.dumps({"version": JOURNAL_VERSION, **settings}))
 
-    def is_first_version(self) -> bool:
+    def earlier_settings(self) -> dict[str, Any] | None:
+        """Those of a journal that an earlier release wrote."""
         if not self.path.exists():
-            return False
+            return None
         with self.path.open("rb") as file:
-            return (_parse(file.readline()) or {}).get("version") == 1
+            saved = _parse(file.readline())
+        return saved if saved and saved.get("version") in (1, 2) else None
 
-    def upgrade(self, groups: Iterator[list[Record]], is_ready_model: bool) -> None:
-        """Rewrite a journal of version 1 with what results have gained since, as far as the input still reads alike."""
+    def check_upgrade(self, saved: dict[str, Any], is_our_model: bool) -> None:
+        model = self.settings["model"] if is_our_model else None
+        self._check_same_run({**saved, "version": JOURNAL_VERSION, "model": model})
+
+    def upgrade(self, groups: Iterator[list[Record]]) -> None:
+        """Rewrite an earlier journal with what results have gained since, as far as the input still reads alike."""
         with (
             replacing(self.path) as new,
             self.path.open("rb") as old,
             new.open("w", encoding="ascii", newline="") as file,
         ):
-            saved = {**_parse(old.readline()), "version": JOURNAL_VERSION}
-            if is_ready_model and saved["model"] != self.settings["model"]:
-                self._check_same_run({**saved, "model": self.settings["model"]})
-                if set(saved["model"][0]) <= set(self.settings["model"][0]):
-                    logger.warning("The records that are done keep the labels of an earlier release's model.")
-                    saved["model"] = self.settings["model"]
-            self._check_same_run(saved)
+            old.readline()
             file.write(json.dumps(self.settings) + "\n")
             for line, group in zip(old, groups, strict=False):
                 results = _parse(line[_HASH_LENGTH:])
@@ -85,7 +86,7 @@ class Journal:
         if changed := [name for name in {**saved, **self.settings} if saved.get(name) != self.settings.get(name)]:
             raise ValueError(
                 f"Cannot resume, because this run differs from the stopped one in: {', '.join(changed)}. "
-                "Without --resume it starts again."
+                f"Delete {self.path} to start again."
             )
 
     def append(self, input_hash: str, results: list[Labelled]) -> None:
@@ -117,15 +118,11 @@ def _parse(line: bytes) -> Any:
 
 
 def _upgraded(result: Labelled, record: Record) -> Labelled:
-    if sections := result.get("sections"):
-        from modeling_common.split_document import as_document
-        from modeling_sector.outline import Outline
-        from modeling_sector.titles import section_titles
-
+    """Version 1 had no titles, paths or fields."""
+    if (sections := result.get("sections")) and "title" not in sections[0]:
         outline = Outline(as_document(record))
         extents = [(section["start"], section["end"]) for section in sections]
-        for section, title, (start, end) in zip(
-            sections, section_titles([(outline, extents)])[0], extents, strict=True
-        ):
+        (titles,) = section_titles([(outline, extents)], Ranker(ranker_path().read_bytes()))
+        for section, title, (start, end) in zip(sections, titles, extents, strict=True):
             section |= {"title": title, "path": outline.path(start), **outline.place(start, end)}
     return {**result, "fields": dict(record.fields)}

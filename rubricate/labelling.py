@@ -1,51 +1,44 @@
 """Run a pipeline over a stream of records."""
 
 import os
-import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from modeling_common import Document
+from rubricate_core.task import ROLES_TASK
+from rubricate_core.text.document import Document
+from rubricate_core.text.groups import in_groups
+from rubricate_core.text.records import Record
+from rubricate_core.text.split_document import is_document
 
-from .pipelines import ROLES_TASK
-from .readers import Record
 from .writers import Labelled, Layout, write_records
 from .writers.destination import claim_destination, open_destination
 
 _WORDS_A_TOPIC = 5
-# torch on a CPU and on a GPU, CUDA's libraries, and ONNX Runtime.
-_OUT_OF_MEMORY = re.compile(r"allocate memory|not enough memory|out of memory|ALLOC_FAILED|bad_alloc", re.IGNORECASE)
 
 
 def span_key(pipeline: Any) -> str:
-    return "sentences" if pipeline.task_name == ROLES_TASK else "sections"
+    return "sentences" if pipeline.work.name == ROLES_TASK else "sections"
 
 
-def model_labels(pipeline: Any) -> list[str]:
-    return pipeline.model.config.labels or pipeline.model.processor.heading_words
-
-
-def can_explain(pipeline: Any) -> bool:
-    return getattr(pipeline.model.config, "use_topic_model", True)
-
-
-def layout_for(pipeline: Any, **options: Any) -> Layout:
-    has_topics = span_key(pipeline) == "sentences" and can_explain(pipeline)
-    topic_words = pipeline.model.top_words(_WORDS_A_TOPIC)["topics"] if has_topics else []
+def layout_for(pipeline: Any, options: Mapping[str, Any], **layout: Any) -> Layout:
+    work = pipeline.work
+    has_topics = work.name == ROLES_TASK and work.can_explain
+    topic_words = list(map(list, work.top_words(_WORDS_A_TOPIC)["topics"])) if has_topics else []
     model = getattr(pipeline, "model_name", None) or PurePath(pipeline.model.name_or_path).name
-    return Layout(span_key(pipeline), model_labels(pipeline), topic_words=topic_words, model=model, **options)
+    return Layout(span_key(pipeline), work.labels, topic_words=topic_words, model=model, **layout)
 
 
 def label_records(pipeline: Any, records: Sequence[Record], **options: Any) -> list[Labelled]:
-    """One result for each record. One that the pipeline refuses, or that exhausts the memory, carries the `error`."""
+    """One result for each record. One that is broken, is refused, or exhausts the memory carries the `error`."""
     key = span_key(pipeline)
     try:
-        results = pipeline(list(records), **options)
+        results = pipeline(["" if record.error else record for record in records], **options)
     except ValueError as error:
         fault = str(error)
     except Exception as error:
-        if not isinstance(error, MemoryError) and not _OUT_OF_MEMORY.search(str(error)):
+        if not _is_out_of_memory(error):
             raise
         fault = "there is not enough memory for it. Cut it into smaller files."
     else:
@@ -55,6 +48,17 @@ def label_records(pipeline: Any, records: Sequence[Record], **options: Any) -> l
         return [labelled for record in records for labelled in label_records(pipeline, [record], **options)]
     pipeline("", **options)  # a fault in the options is no record's
     return [_labelled(records[0], key, [], f"Record {records[0].id}: {fault}")]
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    if "torch" in sys.modules:
+        from accelerate.utils.memory import should_reduce_batch_size
+
+        # torch has its own error only for a GPU. Accelerate knows its words for the CPU.
+        if isinstance(error, sys.modules["torch"].OutOfMemoryError) or should_reduce_batch_size(error):
+            return True
+    # ONNX Runtime has none either.
+    return isinstance(error, MemoryError) or "Failed to allocate memory" in str(error) or "bad_alloc" in str(error)
 
 
 def _labelled(record: Record, key: str, spans: list[Any], error: str | None) -> Labelled:
@@ -73,15 +77,13 @@ def write_report(
         documents: One of the pipeline's inputs or several, or the records of `read_records`.
         options: The pipeline's.
     """
-    from modeling_common.batching import in_groups
-
-    items = [documents] if isinstance(documents, str | Mapping | Document | Record) else documents
-    records = (_as_record(item, number) for number, item in enumerate(items, start=1))
-    options = {"explain": can_explain(pipeline), **options}
+    items = [documents] if is_document(documents := pipeline.work.opened(documents)) else documents
+    records = (_as_record(pipeline.work.opened(item), number) for number, item in enumerate(items, start=1))
+    options = {"explain": pipeline.work.can_explain, **options}
     groups = in_groups(records, lambda record: record.size)
     labelled = (result for group in groups for result in label_records(pipeline, group, **options))
     with claim_destination(path), open_destination(path) as output:
-        write_records(output, labelled, "html", layout_for(pipeline))
+        write_records(output, labelled, "html", layout_for(pipeline, options))
 
 
 def _as_record(item: Any, number: int) -> Record:

@@ -6,18 +6,19 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ready_models import READY_MODELS, ready_model, resolve_model
+from rubricate_core.ready.manifests import READY_MODELS
+from rubricate_core.task import ROLES_TASK, SECTIONS_TASK
+from train_scripts.ready.folders import ready_model, resolve_model
 
 if TYPE_CHECKING:
     from transformers import Pipeline
 
-ROLES_TASK, SECTIONS_TASK = "sequential-sentence-classification", "topic-segmentation"
 DEFAULT_MODELS = {ROLES_TASK: "abstracts", SECTIONS_TASK: "general"}
 _MODEL_CLASSES = {
     "rubricate-intent": ("modeling_intent", "IntentModel"),
     "rubricate-sector": ("modeling_sector", "SectorModel"),
 }
-_LOADING_OPTIONS = (
+LOADING_OPTIONS = (
     "cache_dir",
     "device_map",
     "dtype",
@@ -51,7 +52,7 @@ def pipeline(task: str | None = None, model: Any = None, *, fast: bool = False, 
             raise ValueError(f"Pass a task ({', '.join(DEFAULT_MODELS)}), or model=.")
         model = DEFAULT_MODELS[task]
     kwargs.pop("trust_remote_code", None)
-    options = {**kwargs.pop("model_kwargs", {}), **{key: kwargs.pop(key) for key in _LOADING_OPTIONS if key in kwargs}}
+    options = {**kwargs.pop("model_kwargs", {}), **{key: kwargs.pop(key) for key in LOADING_OPTIONS if key in kwargs}}
     name = None
     if isinstance(model, str | os.PathLike):
         name = Path(model).resolve().name if os.path.isdir(model) and model not in READY_MODELS else str(model)
@@ -106,3 +107,9 @@ def load_model(name_or_path: str | os.PathLike[str], **options: Any) -> Any:
         package, class_name = _MODEL_CLASSES[model_type]
         return getattr(importlib.import_module(package), class_name).from_pretrained(name, **options)
     raise ValueError(f"{name} holds a model of type {model_type!r}, which is neither INTENT nor SECTOR.")
+
+
+def hide_library_progress_bars() -> None:
+    import transformers
+
+    transformers.logging.disable_progress_bar()

@@ -17,7 +17,7 @@ from tests.support.training import train
 
 PAGES = [
     page
-    for pattern in ("*.md", "docs/*.md", "metric_scripts/*/README.md", "ready_models/packed/*/README.md")
+    for pattern in ("*.md", "docs/*.md", "metric_scripts/*/README.md", "rubricate_core/ready/packed/*/README.md")
     for page in sorted(ROOT.glob(pattern))
 ]
 # The others need a corpus from the network, the Hub, or several GPUs.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Any
 
-from modeling_common.split_document import SplitDocument, as_document
+from rubricate_core.text.split_document import SplitDocument, as_document
 
 from .corpora.heading_classes import heading_class, top_heading
 

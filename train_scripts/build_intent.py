@@ -8,7 +8,7 @@ from torch import nn
 
 from modeling_intent import IntentConfig, IntentModel, IntentProcessor
 
-from .corpora.vocabulary import topic_vocabulary
+from .corpora.vocabulary import WORD_RULE, WordRule, topic_vocabulary
 from .errors import TrainingError
 from .starting.pretrained import (
     check_runs_alone,
@@ -30,15 +30,15 @@ _PIECE_RMS, _PLACE_RMS = 0.4, 0.1
 def build_intent_model(
     encoder: str,
     labels: Sequence[str],
-    sentences: Iterable[str],
+    documents: Iterable[str],
     *,
     max_length: int | None = None,
     attention_dropout: float | None = None,
     encoder_prefix: str | None = None,
-    whole_words: bool = True,
+    word_rule: WordRule = WORD_RULE,
     **config_options: Any,
 ) -> IntentModel:
-    """A new model on a pretrained encoder, whose topic vocabulary comes from the training `sentences`.
+    """A new model on a pretrained encoder, whose topic vocabulary comes from the training `documents`.
 
     `config_options` go to `IntentConfig`; `topic_vocab_size` is an upper limit. If `encoder` is an INTENT
     model, the layers above its encoder are taken too where they fit, all but its topic model. With
@@ -62,15 +62,18 @@ def build_intent_model(
     config = IntentConfig(id2label=dict(enumerate(labels)), **config_options)
     vocabulary = []
     if config.use_topic_model:
-        vocabulary = topic_vocabulary(sentences, config.topic_vocab_size, whole_words)
+        vocabulary = topic_vocabulary(documents, config.topic_vocab_size, word_rule)
         if not vocabulary:
-            raise TrainingError("The training text has only stop words and numbers. Turn the topic model off.")
+            raise TrainingError(
+                f"Only stop words and numbers are in {word_rule.least_documents} or more training documents. "
+                "Add documents, or turn the topic model off."
+            )
         config.topic_vocab_size = len(vocabulary)
 
     try:
         processor = IntentProcessor(
             tokenizer=tokenizer,
-            whole_words=whole_words,
+            whole_words=word_rule.whole_words,
             seen_documents=trained.processor.seen_documents if trained else [],
             max_length=min(window, max_length or window),
             vocabulary=vocabulary,

@@ -8,13 +8,14 @@ from typing import Any
 import safetensors.torch
 import torch
 
-from modeling_common.words import split_words
 from modeling_sector import SectorConfig, SectorModel, SectorProcessor
 from modeling_sector.sentence_encoders import WeightedWordVectors
 from modeling_sector.transformer_sentences import TransformerSentences
+from rubricate_core.sections.section_options import check_method
+from rubricate_core.text.words import split_words
 
 from .articles import encode_article
-from .corpora.vocabulary import content_words, count_words, most_frequent
+from .corpora.vocabulary import WORD_RULE, WordRule, content_words, count_words, most_frequent
 from .errors import TrainingError
 from .running.recipe import Examples
 from .starting.pretrained import (
@@ -35,14 +36,14 @@ _SENTENCES_FOR_CENTRE = 1000
 Rows = Sequence[dict[str, Any]]
 
 
-def choose_heading_words(rows: Rows, size: int = HEADING_WORDS, whole_words: bool = True) -> list[str]:
+def choose_heading_words(rows: Rows, size: int = HEADING_WORDS, rule: WordRule = WORD_RULE) -> list[str]:
     """The words that most articles have in a heading, without stop words."""
     counts = Counter(
         word
         for row in rows
-        for word in {word for part in row["sections"] for word in split_words(part["heading"], whole_words)}
+        for word in {word for part in row["sections"] for word in split_words(part["heading"], rule.whole_words)}
     )
-    return most_frequent(content_words(counts), size)
+    return most_frequent(content_words(counts), size, rule.least_documents)
 
 
 def build_sector_model(
@@ -56,13 +57,15 @@ def build_sector_model(
     word_vector_size: int | None = None,
     counting_tokenizer: str | None = None,
     encoder_prefix: str | None = None,
-    whole_words: bool = True,
+    word_rule: WordRule = WORD_RULE,
+    originals: Rows | None = None,
     **config_options: Any,
 ) -> tuple[SectorModel, Examples]:
     """A new model for the training articles `rows`, and those articles encoded for it.
 
     `encoder` is `transformer`'s, or supplies the word vectors of `emb`, unless the file `word_vectors` does.
-    `word_vector_size` narrows them. `counting_tokenizer` names the default for `max_tokens`. `config_options` go to `SectorConfig`.
+    `word_vector_size` narrows them. If `rows` has variants of articles, `originals` has each once.
+    `counting_tokenizer` names the default for `max_tokens`. `config_options` go to `SectorConfig`.
     """
     options: dict[str, Any] = {"counting_tokenizer": counting_tokenizer and load_tokenizer(counting_tokenizer)}
     if sentence_encoder == "emb":
@@ -76,11 +79,14 @@ def build_sector_model(
         config_options |= _transformer_options(pretrained, options["tokenizer"])
         config_options["opening_ids"] += prefix_ids(encoder, options["tokenizer"], encoder_prefix)
     elif sentence_encoder == "bow":
-        options["vocabulary"] = most_frequent(count_words((row["text"] for row in rows), whole_words), _BOW_WORDS)
+        options["vocabulary"] = _bow_vocabulary(rows, originals or rows, word_rule)
         if not options["vocabulary"]:
-            raise TrainingError("The training text has no words.")
+            raise TrainingError(f"No word is in {word_rule.least_documents} or more training documents.")
     processor = SectorProcessor(
-        sentence_encoder=sentence_encoder, heading_words=list(heading_words), whole_words=whole_words, **options
+        sentence_encoder=sentence_encoder,
+        heading_words=list(heading_words),
+        whole_words=word_rule.whole_words,
+        **options,
     )
     config = SectorConfig(
         sentence_encoder=sentence_encoder,
@@ -111,7 +117,7 @@ def relabel_sector_model(
     config.update({"num_heading_words": len(heading_words), **config_options})
     if config.segmentation_method == "joint" and not labels:
         config.segmentation_method = "learned"
-    config.check_method(config.segmentation_method)
+    check_method(config, config.segmentation_method)
     processor = dataclasses.replace(model.processor, heading_words=list(heading_words))
     relabelled = SectorModel(config, processor)
     examples = encode_articles(relabelled, rows)
@@ -133,6 +139,13 @@ def encode_articles(model: SectorModel, rows: Rows) -> Examples:
         }
         for row in rows
     ]
+
+
+def _bow_vocabulary(rows: Rows, originals: Rows, rule: WordRule) -> list[str]:
+    counts = count_words((row["text"] for row in rows), rule)
+    if rule.least_documents > 1:
+        counts &= count_words((row["text"] for row in originals), rule)
+    return most_frequent(counts, _BOW_WORDS)
 
 
 def _word_vectors(encoder: str, file: str | None) -> tuple[torch.Tensor, Any]:

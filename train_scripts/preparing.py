@@ -1,14 +1,16 @@
 """A model and its examples for `transformers.Trainer`, made as our own trainers make them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from datasets import Dataset
 
 from dataset_scripts import label_names
 from dataset_scripts.schema import Row, labels_in
+from modeling_common.portable_model import Calibration
 
-from .corpora.splits import Split
+from .corpora.splits import Split, in_this_process
 from .running.recipe import Examples, Recipe
 from .train_intent import IntentArguments, IntentRecipe
 from .train_sector import SectorArguments, SectorRecipe
@@ -42,6 +44,9 @@ def prepare_training(corpus: Any, labels: Sequence[str] | None = None, **flags: 
     recipe.held_out = [split for name, split in splits.items() if name != "train"]
     model, examples = recipe.prepare(splits["train"], splits.get("validation", splits["train"]))
     model.config.mean_loss = True
+    # On its own training data a model is too sure, so that would give no temperature.
+    if validation := splits.get("validation", splits["train"] if is_sector else None):
+        model.calibration = Calibration(partial(recipe.calibrate, validation=validation, map_documents=in_this_process))
     held_out = {name: recipe.encode(model, split) for name, split in splits.items() if name != "train"}
     return model.train(), {"train": recipe.epoch_examples(examples, 0), **held_out}
 

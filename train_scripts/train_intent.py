@@ -135,11 +135,11 @@ class IntentRecipe(Recipe[IntentArguments]):
             model = build_intent_model(
                 str(args.encoder),
                 train.labels,
-                (sentence for row in train.rows for sentence in row["sentences"]),
+                (" ".join(row["sentences"]) for row in train.rows),
                 max_length=args.max_seq_length,
                 attention_dropout=args.attention_dropout,
                 encoder_prefix=args.encoder_prefix,
-                whole_words=self.whole_words,
+                word_rule=self.word_rule,
                 auxiliary_head_sizes=head_sizes,
                 **args.given(_CONFIG_FLAGS),
             )
@@ -167,7 +167,7 @@ class IntentRecipe(Recipe[IntentArguments]):
         args, examples = self.args, []
         teachers = [load_trained(name, IntentModel) for name in args.teacher or ()]
         rows = read_unlabelled(args.unlabelled or [], [*own, *self.held_out])
-        answers = teach(teachers, rows, model.config.labels, args.teacher_cache_dir, self.team.map_documents)
+        answers = teach(teachers, rows, model.config.labels, args.teacher_cache_dir, self.map_documents)
         for row, probabilities in zip(rows, answers, strict=True):
             best = probabilities.argmax(-1).tolist()
             example = model.processor.encode(row, best, [[label] for label in best] if has_accepted else None)

@@ -8,14 +8,10 @@ from statistics import fmean
 from typing import Any
 
 from modeling_sector import SectorModel
-from modeling_sector.configuration_sector import (
-    BEMD_FORMS,
-    LEARNED_METHODS,
-    POOLINGS,
-    SEGMENTATION_METHODS,
-    SENTENCE_ENCODERS,
-)
+from modeling_sector.configuration_sector import POOLINGS, SENTENCE_ENCODERS
 from modeling_sector.transformer_sentences import TransformerSentences
+from rubricate_core.sections.section import OTHER
+from rubricate_core.sections.section_options import BEMD_FORMS, LEARNED_METHODS, SEGMENTATION_METHODS
 
 from .articles import segments_alone
 from .build_sector import (
@@ -29,7 +25,6 @@ from .build_sector import (
 from .corpora.article_mix import ArticleMix
 from .corpora.article_variants import as_captions, as_transcript, with_any_headings
 from .corpora.heading_classes import (
-    OTHER,
     choose_heading_classes,
     choose_heading_topics,
     heading_key,
@@ -197,7 +192,7 @@ class SectorRecipe(Recipe[SectorArguments]):
         args = self.args
         labels = [] if args.outputs == "headings" else train.labels
         if not train.labels and args.outputs == "both":
-            labels = choose_heading_classes(train.rows, args.heading_classes or 0)
+            labels = choose_heading_classes(train.rows, args.heading_classes or 0, self.word_rule)
         others = [corpus.train for corpus in self.auxiliary_corpora]
         are_headings = bool(labels and not train.labels)
         if are_headings and others and heading_key(OTHER) not in map(heading_key, labels):
@@ -205,11 +200,18 @@ class SectorRecipe(Recipe[SectorArguments]):
         corpora = [train.rows, *(with_targets(other.rows, other.labels, labels, are_headings) for other in others)]
         heading_words = []
         if args.outputs != "topics":
-            heading_words = choose_heading_words(list(chain(*corpora)), args.heading_vocab_size, self.whole_words)
+            heading_words = choose_heading_words(list(chain(*corpora)), args.heading_vocab_size, self.word_rule)
+        if not labels and not heading_words and args.outputs == "both" and args.boundary_output:
+            labels, are_headings = [OTHER], True  # no heading recurs, and the boundaries can still be learnt
         if not labels and not heading_words:
-            wanted = {"both": "topic labels or headings", "topics": "topic labels", "headings": "headings"}
+            wanted = {
+                "both": "topic labels or recurring headings",
+                "topics": "topic labels",
+                "headings": "recurring headings",
+            }
             raise TrainingError(f"{args.dataset} has no {wanted[args.outputs]} to train on.")
 
+        originals = list(chain(*corpora))
         corpora = [list(self._with_variants(rows)) for rows in corpora]
         rows, options = list(chain(*corpora)), {"labels_are_headings": are_headings, **args.given(_ADJUSTABLE_FLAGS)}
         if args.written_headings_share and labels and not are_headings:
@@ -228,7 +230,9 @@ class SectorRecipe(Recipe[SectorArguments]):
             if args.boundary_output:
                 options.setdefault("segmentation_method", "joint" if labels else "learned")
             options |= args.given(_ARCHITECTURE_FLAGS)
-            model, examples = build_sector_model(rows, labels, heading_words, whole_words=self.whole_words, **options)
+            model, examples = build_sector_model(
+                rows, labels, heading_words, word_rule=self.word_rule, originals=originals, **options
+            )
         if args.draws_examples:
             encoded, alone = iter(examples), args.single_section_share or 0
             parts = [list(islice(encoded, len(own))) for own in corpora]

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ready_models import READY_MODELS
-from ready_models.manifests import read_manifest
+from rubricate_core.ready.manifests import READY_MODELS, read_manifest
 
 from ..store import Scores, Store, argument_parser, store_of
 from .cards import write_card

@@ -2,8 +2,7 @@
 
 from statistics import fmean
 
-from ready_models.manifests import PACKED_DIR
-from ready_models.packing import CARD_FILE
+from rubricate_core.ready.manifests import CARD_FILE, PACKED_DIR
 
 from ..page import cell, table, write_blocks
 from ..store import CROSS_DATASET, Scores

@@ -6,11 +6,11 @@ from statistics import fmean
 from typing import Any
 
 import rubricate
-from modeling_sector.titles import phrase_titles
 from rubricate.pipelines import load_model
+from rubricate_core.sections.section import OTHER
+from rubricate_core.titles.phrase_titles import phrase_titles
 from train_scripts.articles import segments_alone
 from train_scripts.corpora.article_variants import with_headings
-from train_scripts.corpora.heading_classes import OTHER
 from train_scripts.corpora.splits import Split
 from train_scripts.ready.abstracts_corpus import under_our_labels
 from train_scripts.ready.title_ranker import headed_segments, word_f1

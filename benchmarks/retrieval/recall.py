@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from sklearn.feature_extraction.text import CountVectorizer
 
-from modeling_common.batching import batch_by_length
+from rubricate_core.text.groups import batch_by_length
 from train_scripts.starting.pretrained import MINILM, load_encoder
 
 # The same for every chunker, so that no chunk size is favoured.

@@ -12,11 +12,12 @@ import torch
 
 import rubricate
 from modeling_common import split_sentences
-from modeling_common.batching import batch_by_length, pad_and_stack
-from modeling_common.split_document import as_document
+from modeling_common.batching import pad_and_stack
 from rubricate.cli import main
 from rubricate.fast_mode import has_bf16_instructions, speed_up
 from rubricate.pipelines import load_model
+from rubricate_core.text.groups import batch_by_length
+from rubricate_core.text.split_document import as_document
 from train_scripts.starting.pretrained import MINILM
 
 from ..peers import semantic_chunker, versions

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..reading.delimited_rows import Header, Rows, find_header
+from rubricate_core.reading.delimited_rows import Header, Rows, find_header
+
 from ..schema import Row
 from .columns import SENTENCE_ROW, find_columns
 from .rows import group_sentences

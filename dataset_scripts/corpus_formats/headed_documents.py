@@ -4,10 +4,10 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from modeling_common.blocks import HeadingPath, heading_text
-from modeling_common.markdown_blocks import front_matter_end
+from rubricate_core.reading import InputError, ReadOptions, Record, read_records
+from rubricate_core.text.blocks import HeadingPath, heading_text
+from rubricate_core.text.markdown_blocks import front_matter_end
 
-from ..reading import InputError, ReadOptions, Record, read_records
 from ..schema import HEADING_SEPARATOR, CorpusError, Row
 from .rows import join_sections, storable
 

@@ -2,7 +2,7 @@
 
 import re
 
-from modeling_common.blocks import HeadingPath
+from rubricate_core.text.blocks import HeadingPath
 
 from ..schema import HEADING_SEPARATOR, Row
 from .rows import line_article

@@ -10,10 +10,11 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..reading import InputError, ReadOptions
-from ..reading.formats import refuse_binary
-from ..reading.json_values import json_values
-from ..reading.source import Source
+from rubricate_core.reading import InputError, ReadOptions
+from rubricate_core.reading.formats import refuse_binary
+from rubricate_core.reading.json_values import json_values
+from rubricate_core.reading.source import Source
+
 from ..schema import CorpusError
 
 

@@ -6,7 +6,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .shared import MODEL_HELP, SECTOR_METHODS, hide_library_progress_bars
+from rubricate_core.sections.section_options import SEGMENTATION_METHODS
+
+from ..pipelines import hide_library_progress_bars
+from .shared import MODEL_HELP
 
 
 def add_commands(commands: Any) -> None:
@@ -25,26 +28,27 @@ def add_commands(commands: Any) -> None:
     evaluate.add_argument("--split", choices=["train", "validation", "test", "all"], default="test")
     evaluate.add_argument(
         "--label-map",
-        "--label_map",
         nargs="+",
         type=_label_pair,
         metavar="MODEL=CORPUS",
         help="rename the model's labels",
     )
-    evaluate.add_argument("--method", choices=SECTOR_METHODS, help="SECTOR's segmentation method")
-    evaluate.add_argument("--bemd-form", "--bemd_form", choices=["lagged", "symmetric"])
+    evaluate.add_argument("--method", choices=SEGMENTATION_METHODS, help="SECTOR's segmentation method")
+    evaluate.add_argument("--bemd-form", choices=["lagged", "symmetric"])
     evaluate.add_argument("--k", type=_window, help="the window of Pk: corpus (the default), document or a number")
     evaluate.add_argument("--without-line-breaks", action="store_true", help="turn the articles' into spaces first")
     evaluate.add_argument("--fast", action="store_true", help="score the model's fast mode")
     evaluate.add_argument("--device", help="such as cpu or cuda:0")
-    evaluate.add_argument("--batch-size", "--batch_size", type=int)
+    evaluate.add_argument("--batch-size", type=int)
 
     export = commands.add_parser("export-corpus", parents=[corpus], help="write a corpus as Parquet with a card")
     export.set_defaults(run=_export_corpus)
     export.add_argument("dataset", help=corpus_help)
-    export.add_argument("--output", "--output_dir", required=True, help="a new or empty folder")
-    export.add_argument("--push-to-hub", "--push_to_hub", metavar="REPO_ID", help="upload it as this dataset")
-    export.add_argument("--private", action="store_true", help="make a new repository private")
+    export.add_argument("--output", required=True, help="a new or empty folder")
+    export.add_argument("--push-to-hub", metavar="REPO_ID", help="upload it as this dataset")
+    export.add_argument(
+        "--private", action=argparse.BooleanOptionalAction, default=True, help="a new repository is private by default"
+    )
 
 
 def _label_pair(text: str) -> tuple[str, str]:
@@ -94,7 +98,7 @@ def _export_corpus(args: argparse.Namespace) -> None:
     sizes = ", ".join(f"{len(dataset):,} {split}" for split, dataset in corpus.items())
     print(f"Wrote {sizes} documents to {args.output}", file=sys.stderr)
     if args.push_to_hub:
-        push_exported_corpus(folder, args.push_to_hub, private=args.private or None)
+        push_exported_corpus(folder, args.push_to_hub, private=args.private)
 
 
 def _hide_progress_bars() -> None:

@@ -10,19 +10,21 @@ from contextlib import ExitStack
 from itertools import chain, islice, tee
 from typing import Any
 
-from ready_models import READY_MODELS
-from train_scripts.running.team import Team
+from rubricate_core.reading import ReadOptions, Record, read_records
+from rubricate_core.reading.paths import STANDARD_INPUT
+from rubricate_core.task import SECTIONS_TASK
+from rubricate_core.text.groups import in_groups
+from train_scripts.running.sharing import from_first, gather, joined_state, process_count, process_index
 
 from ..duplicates import mark_duplicates
-from ..journal import Journal, group_hash
-from ..labelling import can_explain, label_records, layout_for, model_labels, span_key
-from ..pipelines import SECTIONS_TASK, pipeline
-from ..readers import STANDARD_INPUT, ReadOptions, Record, read_records
+from ..fingerprints import earlier_name, is_earlier_same, model_hash
+from ..journal import Journal, group_hash, journal_path
+from ..labellers import open_labeller
+from ..labelling import label_records, layout_for, span_key
 from ..writers import Labelled, Layout, write_records
-from ..writers.destination import claim_destination, goes_to_file, is_ordinary_file, open_destination
+from ..writers.destination import check_destination, claim_destination, goes_to_file, is_ordinary_file, open_destination
 from .label_checks import check_files, known_labels, output_format_of
 from .progress import Progress
-from .shared import hide_library_progress_bars
 
 logger = logging.getLogger(__name__)
 
@@ -46,35 +48,39 @@ Groups = Iterator[list[Record]]
 
 def label_files(args: argparse.Namespace) -> int:
     """Returns the exit status. All that can be checked without the model is checked first."""
-    team, files = Team.of_this_process(), args.files or [STANDARD_INPUT]
-    output_format = output_format_of(args)
-    check_files(args, files, team)
+    files, output_format, is_first = args.files or [STANDARD_INPUT], output_format_of(args), not process_index()
+    check_files(args, files)
     with ExitStack() as stack:
-        if not team.rank:
-            stack.enter_context(claim_destination(args.output))
+        device = args.device
+        if process_count() > 1:
+            stack.callback((state := joined_state()).destroy_process_group)
+            device = device or str(state.device).replace("cpu:0", "cpu")
+        from_first(lambda: stack.enter_context(claim_destination(args.output)))
+        from_first(lambda: _check_nothing_is_lost(args))
         records = _read(args, files)
-        hide_library_progress_bars()
-        labeller = pipeline(args.task, args.model, device=args.device or team.device(), fast=args.fast)
-        options = _pipeline_options(args, labeller, output_format)
-        layout = _layout(args, files, labeller)
-        journal = Journal(args.output, _settings(args, labeller, options)) if is_ordinary_file(args.output) else None
+        given = {name: value for name in _PIPELINE_FLAGS if (value := getattr(args, name, None)) is not None}
+        labeller, options = open_labeller(args.task, args.model, quiet=True, device=device, fast=args.fast, **given)
+        options |= _additions(args, labeller, output_format)
+        labeller("", **options)  # checks them
+        layout = _layout(args, files, labeller, options)
+        journal = None
+        if is_ordinary_file(args.output):
+            journal = Journal(args.output, {"model": model_hash(args.model, labeller), "fast": args.fast, **options})
 
         # The collector would otherwise walk through all the libraries' objects again and again.
         gc.freeze()
         stack.callback(gc.unfreeze)
-        stack.enter_context(team.joined())
         hint = _LARGE_MODEL_HINT if args.model == "abstracts" else None
-        progress = stack.enter_context(Progress(span_key(labeller), args.quiet or team.rank > 0, hint))
+        progress = stack.enter_context(Progress(span_key(labeller), args.quiet or not is_first, hint))
         groups = _in_groups(records, options)
-        if journal and args.resume and team.from_first(journal.is_first_version):
-            groups = _after_upgrade(journal, groups, args, options, team)
-        finished = team.from_first(lambda: _open_journal(journal, args.resume))
-        _skip(groups, finished, progress)
-        results = _label_groups(labeller, groups, options, team, journal, progress)
-        if team.rank:
+        if journal and args.resume and (saved := from_first(journal.earlier_settings)):
+            groups = _after_upgrade(journal, saved, labeller, groups, args, options)
+        finished = _skip(groups, journal, progress) if journal else 0
+        results = _label_groups(labeller, groups, options, journal, progress)
+        if not is_first:
             return sum(1 for _ in results)  # only the first process gets any
-        results = chain(journal.results(len(finished)) if journal else (), results)
-        with open_destination(args.output) as output:
+        results = chain(journal.results(finished) if journal else (), results)
+        with open_destination(args.output, args.overwrite) as output:
             results = mark_duplicates(results, layout.key) if layout.duplicates else results
             write_records(output, progress.tally(results), output_format, layout)
             progress.check_counts()
@@ -82,6 +88,14 @@ def label_files(args: argparse.Namespace) -> int:
             journal.remove()
     print(progress.summary(), file=sys.stderr)
     return 1 if progress.broken else 0
+
+
+def _check_nothing_is_lost(args: argparse.Namespace) -> None:
+    check_destination(args.output, args.overwrite)
+    if is_ordinary_file(args.output) and (journal := journal_path(args.output)).exists() and not args.resume:
+        raise FileExistsError(
+            f"A run for {args.output} has stopped. Pass --resume to go on, or delete {journal} to start again."
+        )
 
 
 def _read(args: argparse.Namespace, files: list[str]) -> Iterator[Record]:
@@ -92,16 +106,15 @@ def _read(args: argparse.Namespace, files: list[str]) -> Iterator[Record]:
 
 def _in_groups(records: Iterator[Record], options: dict[str, Any]) -> Groups:
     """The groups follow from the input alone, so results are the same after a kill and with any number of processes."""
-    from modeling_common.batching import in_groups
-
     return in_groups(records, lambda record: record.size, options.get("batch_size", 0))
 
 
-def _layout(args: argparse.Namespace, files: list[str], labeller: Any) -> Layout:
+def _layout(args: argparse.Namespace, files: list[str], labeller: Any, options: dict[str, Any]) -> Layout:
     has_several = len(files) > 1 or os.path.isdir(files[0])
     return layout_for(
         labeller,
-        only=known_labels(args.only, model_labels(labeller)),
+        options,
+        only=known_labels(args.only, labeller.work.labels),
         wide=args.wide,
         colour=not args.output and sys.stdout.isatty() and not os.environ.get("NO_COLOR"),
         byte_order_mark=goes_to_file(args.output),
@@ -112,32 +125,47 @@ def _layout(args: argparse.Namespace, files: list[str], labeller: Any) -> Layout
 
 
 def _after_upgrade(
-    journal: Journal, groups: Groups, args: argparse.Namespace, options: dict[str, Any], team: Team
+    journal: Journal,
+    saved: dict[str, Any],
+    labeller: Any,
+    groups: Groups,
+    args: argparse.Namespace,
+    options: dict[str, Any],
 ) -> Groups:
     """The upgrade reads the input, which is then read again. A pipe cannot be, so its groups are kept."""
+    is_same = is_earlier_same(saved["model"], args.model, labeller)
+    journal.check_upgrade(saved, is_same or earlier_name(saved["model"]) == args.model)
     files = args.files or [STANDARD_INPUT]
-    if all(os.path.isfile(file) or os.path.isdir(file) for file in files):
+    ahead: Groups = iter(())
+    if not is_same:
+        logger.warning(
+            "The stopped run had an earlier `%s`. So that all agree, its records are labelled again.", args.model
+        )
+    elif all(os.path.isfile(file) or os.path.isdir(file) for file in files):
         ahead = _in_groups(_read(args, files), options)
     else:
         ahead, groups = tee(groups)
-    team.from_first(lambda: journal.upgrade(ahead, args.model in READY_MODELS))
+    from_first(lambda: journal.upgrade(ahead))
     return groups
 
 
-def _skip(groups: Groups, finished: list[str], progress: Progress) -> None:
-    for expected in finished:
+def _skip(groups: Groups, journal: Journal, progress: Progress) -> int:
+    """Pass over the groups that are done. Returns how many."""
+    for expected in (finished := from_first(journal.resume)):
         if group_hash(group := next(groups, [])) != expected:
-            raise ValueError("Cannot resume, because the input has changed. Without --resume it starts again.")
+            raise ValueError(f"Cannot resume, because the input has changed. Delete {journal.path} to start again.")
         progress.skip(len(group))
+    return len(finished)
 
 
 def _label_groups(
-    labeller: Any, groups: Groups, options: dict[str, Any], team: Team, journal: Journal | None, progress: Progress
+    labeller: Any, groups: Groups, options: dict[str, Any], journal: Journal | None, progress: Progress
 ) -> Iterator[Labelled]:
-    while turn := list(islice(groups, team.size)):
-        own = turn[team.rank] if team.rank < len(turn) else []
-        gathered = team.gather((group_hash(own), label_records(labeller, own, **options)))
-        for group, (input_hash, results) in zip(turn, gathered, strict=False):
+    index = process_index()
+    while turn := list(islice(groups, process_count())):
+        own = turn[index] if index < len(turn) else []
+        gathered = gather((group_hash(own), label_records(labeller, own, **options)))
+        for group, (input_hash, results) in zip(turn, () if index else gathered, strict=False):
             if group is not own and input_hash != group_hash(group):
                 raise ValueError("The processes read different input. Each machine needs the same files.")
             if journal:
@@ -146,31 +174,7 @@ def _label_groups(
             yield from results
 
 
-def _open_journal(journal: Journal | None, resume: bool) -> list[str]:
-    if journal and resume:
-        return journal.resume()
-    if journal and journal.path.exists():
-        logger.warning("Starting again. --resume would have gone on with the stopped run.")
-        journal.remove()
-    return []
-
-
-def _pipeline_options(args: argparse.Namespace, labeller: Any, output_format: str) -> dict[str, Any]:
-    options = {name: value for name in _PIPELINE_FLAGS if (value := getattr(args, name, None)) is not None}
-    if "tokenizer" in options and "max_tokens" not in options:
-        raise ValueError("--tokenizer counts tokens for --max-tokens, which is missing.")
-    if "max_tokens" in options and labeller.tokenizer is None and "tokenizer" not in options:
-        raise ValueError("This model has no tokenizer, so --max-tokens needs --tokenizer.")
-    if getattr(args, "return_embeddings", False):
-        options["return_embeddings"] = True
-    if args.explain or (output_format == "html" and can_explain(labeller)):
-        options["explain"] = True
-    labeller("", **options)  # checks them
-    return options
-
-
-def _settings(args: argparse.Namespace, labeller: Any, options: dict[str, Any]) -> dict[str, Any]:
-    """All but the input that the results depend on. The weights' sum tells a model that was trained again."""
-    # Summed by Python, since Apple's GPU has no float64.
-    weights = sum(sum(weight.detach().flatten()[:8].tolist()) for weight in labeller.model.parameters())
-    return {"model": [model_labels(labeller), round(weights, 6)], "fast": args.fast, **options}
+def _additions(args: argparse.Namespace, labeller: Any, output_format: str) -> dict[str, bool]:
+    explain = args.explain or (output_format == "html" and labeller.work.can_explain)
+    wanted = {"return_embeddings": getattr(args, "return_embeddings", False), "explain": explain}
+    return {name: True for name, is_wanted in wanted.items() if is_wanted}

@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
 
-from dataset_scripts.reading.paths import files_in
-from train_scripts.running.team import Team
+from rubricate_core.reading.paths import STANDARD_INPUT
+from train_scripts.running.sharing import process_count
 
-from ..readers import STANDARD_INPUT
 from ..writers.destination import is_ordinary_file
-from ..writers.earlier_results import is_earlier_result
 from .shared import format_of
 
 # What a flag adds, and the formats that have room for it.
@@ -36,28 +34,22 @@ def output_format_of(args: argparse.Namespace) -> str:
     return output_format
 
 
-def check_files(args: argparse.Namespace, files: list[str], team: Team) -> None:
+def check_files(args: argparse.Namespace, files: list[str]) -> None:
     if not args.files and (sys.stdin is None or sys.stdin.isatty()):
         raise ValueError("Name a file or a folder, or pipe text in.")
-    if STANDARD_INPUT in files and team.size > 1:
+    if STANDARD_INPUT in files and process_count() > 1:
         raise ValueError("Several processes cannot share standard input. Name the files.")
     if args.resume and not is_ordinary_file(args.output):
         raise ValueError("--resume needs --output, with the file that the stopped run was to write.")
     if args.output and os.path.isfile(args.output):
         target = os.stat(args.output)
-        if any(os.path.samestat(target, status) for status in _inputs(files, args.output)):
+        if any(os.path.samestat(target, status) for status in _named_inputs(files)):
             raise ValueError(f"--output would overwrite the input {args.output}. Choose another name.")
 
 
-def _inputs(files: list[str], output: str) -> Iterator[os.stat_result]:
-    """An earlier result in a folder is not read, so it may be written again."""
+def _named_inputs(files: list[str]) -> Iterator[os.stat_result]:
     for file in files:
-        if file == STANDARD_INPUT:
-            yield from _status_of(sys.stdin)
-        elif not os.path.isdir(file):
-            yield from map(os.stat, filter(os.path.isfile, [file]))
-        elif is_ordinary_file(output) and not is_earlier_result(output):
-            yield from map(os.stat, filter(os.path.isfile, files_in(file)))
+        yield from _status_of(sys.stdin) if file == STANDARD_INPUT else map(os.stat, filter(os.path.isfile, [file]))
 
 
 def _status_of(stream: IO[Any]) -> Iterator[os.stat_result]:

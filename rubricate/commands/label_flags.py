@@ -3,11 +3,15 @@
 import argparse
 from typing import Any
 
-from ..pipelines import DEFAULT_MODELS, ROLES_TASK, SECTIONS_TASK
-from ..readers import INPUT_FORMATS, MAX_RECORD_CHARS
+from rubricate_core.reading.formats import INPUT_FORMATS
+from rubricate_core.reading.options import MAX_RECORD_CHARS
+from rubricate_core.sections.section_options import SEGMENTATION_METHODS
+from rubricate_core.task import ROLES_TASK, SECTIONS_TASK
+
+from ..pipelines import DEFAULT_MODELS
 from ..writers import OUTPUT_FORMATS
 from .label import label_files
-from .shared import MODEL_HELP, SECTOR_METHODS, text_encoding, whole_number
+from .shared import MODEL_HELP, add_output_flags, text_encoding, whole_number
 
 
 def add_commands(commands: Any) -> None:
@@ -19,19 +23,15 @@ def add_commands(commands: Any) -> None:
     sizes = sections.add_argument_group("sections")
     sizes.add_argument(
         "--min-chars",
-        "--min_chars",
         type=whole_number(0),
         metavar="N",
         help="join shorter sections, where the text allows it",
     )
-    sizes.add_argument(
-        "--max-chars", "--max_chars", type=whole_number(1), metavar="N", help="cut sections so that none is longer"
-    )
-    sizes.add_argument("--max-tokens", "--max_tokens", type=whole_number(1), metavar="N", help="the same in tokens")
+    sizes.add_argument("--max-chars", type=whole_number(1), metavar="N", help="cut sections so that none is longer")
+    sizes.add_argument("--max-tokens", type=whole_number(1), metavar="N", help="the same in tokens")
     sizes.add_argument("--tokenizer", help="the Hub id or folder that counts tokens; by default the model's own")
     sizes.add_argument(
         "--overlap-chars",
-        "--overlap_chars",
         type=whole_number(0),
         metavar="N",
         help="where a limit cuts a section, repeat whole sentences of up to N characters",
@@ -48,7 +48,7 @@ def add_commands(commands: Any) -> None:
         default=None,
         help="add each chunk's parent, keywords and context",
     )
-    sizes.add_argument("--method", choices=SECTOR_METHODS, help="in place of the model's own")
+    sizes.add_argument("--method", choices=SEGMENTATION_METHODS, help="in place of the model's own")
     sizes.add_argument("--boundary-threshold", type=float, metavar="P", help="from 0 to 1; lower gives more sections")
     sizes.add_argument(
         "--embeddings", dest="return_embeddings", action="store_true", help="add each section's topic embedding (jsonl)"
@@ -70,7 +70,7 @@ def _add_common_flags(parser: argparse.ArgumentParser, task: str) -> None:
     )
 
     writing = parser.add_argument_group("output")
-    writing.add_argument("--output", "-o", metavar="PATH", help="by default standard output")
+    add_output_flags(writing)
     writing.add_argument("--format", choices=OUTPUT_FORMATS, help="by default as PATH ends, or else text")
     writing.add_argument("--wide", action="store_true", help="one row a record and one column a label")
     writing.add_argument(
@@ -83,5 +83,7 @@ def _add_common_flags(parser: argparse.ArgumentParser, task: str) -> None:
     model = parser.add_argument_group("model")
     model.add_argument("--model", default=DEFAULT_MODELS[task], help=f"{MODEL_HELP} (default: %(default)s)")
     model.add_argument("--fast", action="store_true", help="run the encoder in lower precision, where that is faster")
-    model.add_argument("--device", help="such as cpu or cuda:0; by default a GPU if there is one")
-    model.add_argument("--batch-size", "--batch_size", type=whole_number(1), metavar="N", help="by default, by length")
+    model.add_argument(
+        "--device", help="such as cpu or cuda:0; by default a GPU if there is one and the model gains from it"
+    )
+    model.add_argument("--batch-size", type=whole_number(1), metavar="N", help="by default, by length")

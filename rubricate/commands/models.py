@@ -5,13 +5,15 @@ import json
 import os
 from typing import Any
 
-from ready_models import READY_MODELS, ready_model
+from rubricate_core.ready.manifests import READY_MODELS
+from rubricate_core.task import ROLES_TASK
+from train_scripts.ready.folders import ready_model
 
-from ..pipelines import DEFAULT_MODELS, ROLES_TASK, load_model
-from ..report.word_clouds import word_clouds
+from ..labellers import open_labeller
+from ..pipelines import DEFAULT_MODELS, hide_library_progress_bars
 from ..writers.destination import check_destination, claim_destination, open_destination
 from ..writers.terminal import printable
-from .shared import MODEL_HELP, format_of, hide_library_progress_bars, whole_number
+from .shared import MODEL_HELP, add_output_flags, format_of, whole_number
 
 _DEFAULT_WORDS = {"text": 10, "json": 10, "html": 30}
 
@@ -24,7 +26,7 @@ def add_commands(commands: Any) -> None:
     )
     topics.add_argument("--words", type=whole_number(1), metavar="N", help="by default 10, and 30 in a word cloud")
     topics.add_argument("--format", choices=list(_DEFAULT_WORDS), help="by default as PATH ends, or else text")
-    topics.add_argument("--output", "-o", metavar="PATH", help="by default standard output")
+    add_output_flags(topics)
 
     path = commands.add_parser("path", help="print a ready model's folder, and fetch what it needs")
     path.set_defaults(run=_show_path)
@@ -35,17 +37,18 @@ def _show_topics(args: argparse.Namespace) -> None:
     output_format = args.format or format_of(args.output) or "text"
     if output_format not in _DEFAULT_WORDS:
         raise ValueError(f"Top words are written as {', '.join(_DEFAULT_WORDS)}, and not as {output_format}.")
-    check_destination(args.output)
-    hide_library_progress_bars()
-    model = load_model(args.model)
-    if model.config.task != ROLES_TASK:
-        labels = ", ".join(model.config.labels or model.processor.heading_words[:20])
+    check_destination(args.output, args.overwrite)
+    work = open_labeller(None, args.model, quiet=True)[0].work
+    if work.name != ROLES_TASK:
+        labels = ", ".join(work.config.labels or work.labels[:20])
         raise ValueError(
             f"Only INTENT has a topic model, and {args.model} is a SECTOR model. Its labels are: {labels}."
         )
-    words = model.top_words(args.words or _DEFAULT_WORDS[output_format], probabilities=True)
-    with claim_destination(args.output), open_destination(args.output) as output:
+    words = work.top_words(args.words or _DEFAULT_WORDS[output_format])
+    with claim_destination(args.output), open_destination(args.output, args.overwrite) as output:
         if output_format == "html":
+            from ..report.word_clouds import word_clouds
+
             output.write(word_clouds(words, os.path.basename(os.path.abspath(args.model))))
         else:
             output.write(json.dumps(words, indent=2) + "\n" if output_format == "json" else _as_text(words))

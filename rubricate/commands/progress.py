@@ -69,7 +69,8 @@ class Progress:
     def check_counts(self) -> None:
         if (written := self.labelled + self.without_text + self.broken) != self.read:
             raise ValueError(
-                f"{self.read:,} records were read, but {written:,} were to be written. Run it again without --resume."
+                f"{self.read:,} records were read, but {written:,} were to be written. "
+                "Delete the journal beside the output, and run it again."
             )
 
     def summary(self) -> str:

@@ -3,10 +3,9 @@
 import argparse
 from collections.abc import Callable
 from pathlib import PurePath
+from typing import Any
 
 MODEL_HELP = "a ready model's name, a folder or a Hub id"
-# The config has them too, but importing it would make `--help` wait for torch.
-SECTOR_METHODS = ("nl", "max", "emd", "bemd", "learned", "joint", "pooled")
 
 _SUFFIX_FORMATS = {
     ".jsonl": "jsonl",
@@ -49,7 +48,6 @@ def format_of(output: str | None) -> str | None:
     return _SUFFIX_FORMATS.get(suffix)
 
 
-def hide_library_progress_bars() -> None:
-    import transformers
-
-    transformers.logging.disable_progress_bar()
+def add_output_flags(parser: Any) -> None:
+    parser.add_argument("--output", "-o", metavar="PATH", help="by default standard output")
+    parser.add_argument("--overwrite", action="store_true", help="replace PATH if it exists")

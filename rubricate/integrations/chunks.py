@@ -5,13 +5,19 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from ..readers import ReadOptions, Record, read_records
+from rubricate_core.reading.options import ReadOptions
+from rubricate_core.reading.paths import read_records
+from rubricate_core.sections.section import Section, is_other
+from rubricate_core.task import SECTIONS_TASK
+from rubricate_core.text.records import Record
+
+from ..labellers import open_labeller
 from ..writers.layout import PATH_SEPARATOR
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-Section = dict[str, Any]
 
 # An overlap is measured in characters, so one in tokens or words is converted at this rate.
 _CHARS_A_TOKEN = 4
@@ -44,12 +50,28 @@ def size_options(
     return {**{name: value for name, value in sizes.items() if value}, **options}
 
 
+def splitter(model: Any = None, **options: Any) -> Callable[[Any], Any]:
+    """Gives the sections of a document or a list of them. The options are checked now."""
+    labeller, own = open_labeller(SECTIONS_TASK, model, **options)
+    labeller("", **own)
+    return partial(labeller, **own)
+
+
+def take_token(options: dict[str, Any]) -> Any:
+    """Remove the Hub's token from options that may be serialised."""
+    token = options.pop("token", None)
+    if "token" in options.get("model_kwargs", {}):
+        options["model_kwargs"] = dict(options["model_kwargs"])
+        token = options["model_kwargs"].pop("token")
+    return token
+
+
 def chunk_metadata(section: Section, inherited: Mapping[str, Any]) -> dict[str, Any]:
     """Ours are strings and numbers alone, and none is empty, so that any vector store takes them."""
-    own = {
+    own: dict[str, Any] = {
         "title": section["title"],
         "path": PATH_SEPARATOR.join(section["path"]),
-        "label": "" if section["label"].casefold().rpartition(".")[2] == "other" else section["label"],
+        "label": "" if is_other(section["label"]) else section["label"],
         "start_index": section["start"],
         "end_index": section["end"],
         "seconds": section.get("seconds", ""),

@@ -6,8 +6,7 @@ from typing import Any
 from langchain_core.documents import Document
 from langchain_text_splitters import TextSplitter
 
-from ..pipelines import SECTIONS_TASK, pipeline
-from .chunks import Paths, chunk_metadata, readable_records, size_options
+from .chunks import Paths, chunk_metadata, readable_records, size_options, splitter
 
 _DEFAULT_SIZE = 4000
 
@@ -37,9 +36,7 @@ class SectionSplitter(TextSplitter):
     ) -> None:
         super().__init__(_DEFAULT_SIZE if chunk_size is None else chunk_size, chunk_overlap, length_function)
         length = None if length_function is len else length_function
-        self.sections = pipeline(
-            SECTIONS_TASK, **size_options(chunk_size, chunk_overlap, length, _DEFAULT_SIZE, options)
-        )
+        self.sections = splitter(**size_options(chunk_size, chunk_overlap, length, _DEFAULT_SIZE, options))
 
     def split_text(self, text: str) -> list[str]:
         return [section["text"] for section in self.sections(text)]

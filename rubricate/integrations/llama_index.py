@@ -1,6 +1,8 @@
 """A LlamaIndex node parser: pip install "rubricate[llama-index]"."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from llama_index.core.bridge.pydantic import Field, PrivateAttr
@@ -9,8 +11,11 @@ from llama_index.core.node_parser.node_utils import build_nodes_from_splits
 from llama_index.core.schema import BaseNode, Document, MetadataMode, TextNode
 from llama_index.core.utils import get_tokenizer
 
-from ..pipelines import DEFAULT_MODELS, SECTIONS_TASK, pipeline
-from .chunks import Paths, chunk_metadata, readable_records, size_options
+from rubricate_core.task import SECTIONS_TASK
+from rubricate_core.text.records import Record
+
+from ..pipelines import DEFAULT_MODELS
+from .chunks import Paths, chunk_metadata, readable_records, size_options, splitter, take_token
 
 _DEFAULT_SIZE = 1024
 # Of our metadata, an embedding gets none, and a language model only what helps it to cite.
@@ -23,7 +28,7 @@ class SectionNodeParser(NodeParser):
         SectionNodeParser(chunk_size=128).get_nodes_from_documents(documents)
 
     Further arguments are the pipeline's own, such as `max_chars` or `return_context`. `tokenizer` may be a function,
-    as for `SentenceSplitter`, which is then not serialised.
+    as for `SentenceSplitter`, which is then not serialised. Nor is the Hub's `token`.
     """
 
     model: str = Field(default=DEFAULT_MODELS[SECTIONS_TASK], description="A ready model, a folder or a Hub id.")
@@ -32,7 +37,7 @@ class SectionNodeParser(NodeParser):
     options: dict[str, Any] = Field(default_factory=dict, description="The pipeline's own.")
 
     _tokenize: Callable[[str], Sequence[Any]] | None = PrivateAttr(default=None)
-    _sections: Any = PrivateAttr(default=None)
+    _token: Any = PrivateAttr(default=None)
 
     def __init__(self, **arguments: Any) -> None:
         arguments.pop("class_name", None)
@@ -42,38 +47,32 @@ class SectionNodeParser(NodeParser):
         tokenize = arguments.pop("tokenizer") if is_function else None
         options = {name: arguments.pop(name) for name in list(arguments) if name not in type(self).model_fields}
         own = {name: value for name, value in arguments.items() if value is not None}
-        super().__init__(**{**own, "options": {**own.get("options", {}), **options}})
-        self._tokenize = tokenize
+        token = take_token(options := {**own.get("options", {}), **options})
+        super().__init__(**{**own, "options": options})
+        self._tokenize, self._token = tokenize, token
         self._pipeline()  # checks the arguments
 
     @classmethod
     def class_name(cls) -> str:
         return "SectionNodeParser"
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Without the model, which a worker process loads for itself."""
-        sections, self._sections = self._sections, None
-        try:
-            state = super().__getstate__()
-            return {**state, "__pydantic_private__": dict(state["__pydantic_private__"])}
-        finally:
-            self._sections = sections
-
     def get_nodes_from_files(self, paths: Paths) -> list[BaseNode]:
         """Read files and folders with their headings and pages, and split them."""
         read = list(readable_records(paths))
-        documents = [Document(text=record.document.text, metadata=metadata) for record, metadata in read]
+        documents = [
+            Document(id_=id_, text=record.document.text, metadata=metadata)
+            for id_, (record, metadata) in zip(_lasting_ids([record for record, _ in read]), read, strict=True)
+        ]
         nodes = self._split(documents, [record for record, _ in read])
         return self._postprocess_parsed_nodes(nodes, {document.id_: document for document in documents})
 
     def _pipeline(self) -> Any:
-        if self._sections is None:
-            tokenize = self._tokenize or get_tokenizer()
-            options = size_options(
-                self.chunk_size, self.chunk_overlap, lambda text: len(tokenize(text)), _DEFAULT_SIZE, self.options
-            )
-            self._sections = pipeline(SECTIONS_TASK, self.model, **options)
-        return self._sections
+        """For the fields as they are now. The model itself is loaded once."""
+        tokenize = self._tokenize or get_tokenizer()
+        options = size_options(
+            self.chunk_size, self.chunk_overlap, lambda text: len(tokenize(text)), _DEFAULT_SIZE, self.options
+        )
+        return splitter(self.model, **{"token": self._token, **options})
 
     def _parse_nodes(self, nodes: Sequence[BaseNode], show_progress: bool = False, **kwargs: Any) -> list[BaseNode]:
         return self._split(nodes, [node.get_content(MetadataMode.NONE) for node in nodes])
@@ -98,6 +97,17 @@ class SectionNodeParser(NodeParser):
         for node, own in zip(texts, kept, strict=True):
             node.start_char_idx, node.end_char_idx, node.metadata = own
         return nodes
+
+
+def _lasting_ids(records: Sequence[Record]) -> Iterator[str]:
+    """The same on each run, so that an index can replace a file's nodes: its path, and in an export the record's id."""
+    uses = Counter[str]()
+    for record in records:
+        id_ = os.path.abspath(source := record.fields["source"])
+        if record.id != source:
+            id_ += "#" + record.id * record.has_own_id
+        uses[id_] += 1
+        yield f"{id_}/{uses[id_]}" if uses[id_] > 1 else id_
 
 
 def _hide_our_metadata(node: BaseNode, ours: dict[str, Any]) -> None:

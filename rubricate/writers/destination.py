@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
-from modeling_common.atomic_files import exclusive, replacing
+from rubricate_core.atomic_files import exclusive, replacing
 
 PathLike = str | os.PathLike[str]
 
@@ -41,7 +41,7 @@ def goes_to_file(path: str | None) -> bool:
         return False
 
 
-def check_destination(path: PathLike | None) -> None:
+def check_destination(path: PathLike | None, overwrite: bool = True) -> None:
     """Fail now, and not after hours of work."""
     if path in (None, "-"):
         return
@@ -57,6 +57,8 @@ def check_destination(path: PathLike | None) -> None:
     # A rename would replace it all the same.
     if target.exists() and not (target.stat().st_mode & _ANY_WRITE and os.access(target, os.W_OK)):
         raise PermissionError(f"Cannot write to {path}: it is read-only.")
+    if target.exists() and not overwrite:
+        raise FileExistsError(f"{path} exists. Pass --overwrite to replace it.")
 
 
 def claim_destination(path: PathLike | None) -> AbstractContextManager[None]:
@@ -66,9 +68,23 @@ def claim_destination(path: PathLike | None) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def open_destination(path: PathLike | None) -> Iterator[TextIO]:
+def open_destination(path: PathLike | None, overwrite: bool = True) -> Iterator[TextIO]:
     """UTF-8 text, whatever the locale. `None` and `-` are standard output."""
-    check_destination(path)
+    check_destination(path, overwrite)
+    try:
+        with _opened(path) as output:
+            yield output
+            check_destination(path, overwrite)  # it may have appeared in the meantime
+    except OSError as error:
+        if error.errno is None or isinstance(error, BrokenPipeError):
+            raise
+        raise OSError(
+            f"Cannot write to {'standard output' if path in (None, '-') else path}: {error.strerror}."
+        ) from error
+
+
+@contextmanager
+def _opened(path: PathLike | None) -> Iterator[TextIO]:
     if path is None or path == "-":
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors=_ERRORS, newline="")

@@ -7,9 +7,6 @@ from typing import TextIO
 from .layout import DOUBT_BELOW, Labelled, Layout, section_name, section_place
 from .terminal import printable
 
-# By this, a later run knows that the file is no note of the user's.
-SIGNATURE = "<!-- Written by rubricate -->\n"
-
 _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]")
 _BLOCK_MARKUP = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)])")
 
@@ -35,7 +32,6 @@ def write_markdown(output: TextIO, records: Iterable[Labelled], layout: Layout) 
                 about = ", ".join(filter(None, [label, section_place(span)]))
                 blocks += [f"### {_escape(section_name(span))}", f"*{about}*", *map(_escape, paragraphs)]
         output.write("\n\n".join(filter(None, [*blocks, "\n".join(items)])) + "\n\n")
-    output.write(SIGNATURE)
 
 
 def _write_table(output: TextIO, records: Iterable[Labelled], layout: Layout) -> None:

@@ -1,14 +1,17 @@
 """An Excel workbook with wrapped cells and a frozen header, in which text stays text."""
 
+import errno
+import io
+import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, TextIO
 
 from .layout import Labelled, Layout
 from .spreadsheet import looks_like_formula
 from .table_rows import table_rows
 
-CREATOR = "rubricate"
 ROWS_A_SHEET = 1_048_576
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -20,13 +23,14 @@ _LABEL_WIDTH, _NUMBER_WIDTH, _OTHER_WIDTH = 55, 10, 18
 
 
 def write_workbook(output: TextIO, records: Iterable[Labelled], layout: Layout) -> None:
+    from lxml.etree import SerialisationError
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
 
     book, wrapped = Workbook(write_only=True), Alignment(wrap_text=True, vertical="top")
-    book.properties.creator = CREATOR
+    book.properties.creator = "rubricate"
 
     def cell(sheet: Any, value: Any, is_header: bool = False) -> Any:
         if value == "":
@@ -51,12 +55,23 @@ def write_workbook(output: TextIO, records: Iterable[Labelled], layout: Layout) 
 
     rows = table_rows(records, layout)
     header = next(rows)
-    sheet = new_sheet()
-    for number, row in enumerate(rows):
-        if number and not number % (ROWS_A_SHEET - 1):
-            sheet = new_sheet()
-        sheet.append([cell(sheet, value) for value in row])
-    book.save(output.buffer)
+    # A zip file that fails on the disk would complain again when it is collected.
+    packed = io.BytesIO()
+    try:
+        sheet = new_sheet()
+        for number, row in enumerate(rows):
+            if number and not number % (ROWS_A_SHEET - 1):
+                sheet = new_sheet()
+            sheet.append([cell(sheet, value) for value in row])
+        book.save(packed)
+    except BaseException as error:
+        for sheet in book.worksheets:
+            with suppress(Exception):
+                sheet.close()
+        if isinstance(error, SerialisationError):  # the rows wait in a temporary file
+            raise OSError(errno.ENOSPC, f"{os.strerror(errno.ENOSPC)} for a temporary file ({error})") from error
+        raise
+    output.buffer.write(packed.getbuffer())
 
 
 def _width(column: str, layout: Layout) -> int:

@@ -10,8 +10,8 @@ from benchmarks.retrieval import __main__ as retrieval
 from benchmarks.retrieval.recall import Chunk, bm25_scores, recalls
 from benchmarks.speed import __main__ as speed
 from benchmarks.store import Store
-from modeling_common.split_document import as_document
 from modeling_sector import SectorModel
+from rubricate_core.text.split_document import as_document
 from tests.support import corpora
 from tests.support.paths import ROOT
 from train_scripts.corpora.splits import Split

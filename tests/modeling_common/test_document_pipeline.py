@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from transformers.pipelines.pt_utils import KeyDataset
 
 import rubricate
-from modeling_common.words import tokenize
+from modeling_common.tokenizing import tokenize
 from tests.support import corpora
 from tests.support.results import assert_covers, assert_same, texts
 

@@ -3,9 +3,9 @@ import math
 import pytest
 import torch
 
-from modeling_common.words import split_words
 from modeling_intent import IntentConfig, IntentPipeline
 from modeling_intent.topic_attention import TopicAttention, attention_map
+from rubricate_core.text.words import split_words
 from tests.support import corpora, models
 
 ROWS = corpora.abstracts(3, seed=1)

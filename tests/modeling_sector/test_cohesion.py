@@ -6,10 +6,10 @@ import torch
 
 from modeling_sector import SectorPipeline
 from modeling_sector.cohesion_cues import NUM_CUES
-from modeling_sector.learned_segmentation import pooled_boundaries
-from modeling_sector.long_documents import read_in_windows
-from modeling_sector.processing_sector import NUM_FLAGS
 from modeling_sector.short_texts import contrast
+from rubricate_core.sections.learned_segmentation import pooled_boundaries
+from rubricate_core.sections.long_documents import read_in_windows
+from rubricate_core.sections.section_features import NUM_FLAGS
 from tests.support import corpora
 from tests.support.results import assert_covers
 

@@ -8,8 +8,8 @@ import torch
 from transformers import AutoModel
 
 from modeling_sector.boundaries import cohesion
-from modeling_sector.learned_segmentation import gains_over_threshold, joint_boundaries, threshold_boundaries
 from modeling_sector.processing_sector import hide_paragraph_flags
+from rubricate_core.sections.learned_segmentation import gains_over_threshold, joint_boundaries, threshold_boundaries
 from tests.support import corpora, models
 
 SENTENCES = ["Wave tide.", "A comet and a moon.", "Barn."]

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from modeling_common.words import split_words
 from modeling_sector import SectorConfig, SectorPipeline
 from modeling_sector.processing_sector import bloom_positions
+from rubricate_core.text.words import split_words
 from tests.support import corpora, models
 from train_scripts.articles import Article, encode_article
 

@@ -8,8 +8,8 @@ from transformers import AutoTokenizer
 
 from modeling_common import SentenceSpan, split_sentences
 from modeling_sector import SectorPipeline
-from modeling_sector.configuration_sector import BEMD_FORMS, SEGMENTATION_METHODS
-from modeling_sector.size_limits import limit_sizes
+from rubricate_core.sections.section_options import BEMD_FORMS, SEGMENTATION_METHODS
+from rubricate_core.sections.size_limits import limit_sizes
 from tests.support import corpora
 from tests.support.results import assert_covers, texts
 

@@ -7,13 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modeling_common import Block, Document, split_sentences
-from modeling_common.split_document import as_document
+from modeling_common import split_sentences
 from modeling_sector import SectorPipeline
-from modeling_sector.configuration_sector import SEGMENTATION_METHODS
-from modeling_sector.heading_topics import topic_evidence
-from modeling_sector.outline import Outline
 from rubricate import Record
+from rubricate_core.sections.heading_topics import topic_evidence
+from rubricate_core.sections.outline import Outline
+from rubricate_core.sections.section_options import SEGMENTATION_METHODS
+from rubricate_core.text.blocks import Block
+from rubricate_core.text.document import Document
+from rubricate_core.text.split_document import as_document
 from tests.support import corpora
 from tests.support.results import texts
 

@@ -14,7 +14,7 @@ TEXTS = [row["text"] for row in corpora.articles(3)]
 
 def scores(pipeline):
     """Of every label at every sentence."""
-    results = pipeline(TEXTS, top_k=None, **({"max_chars": 45} if pipeline.task == "topic-segmentation" else {}))
+    results = pipeline(TEXTS, top_k="all", **({"max_chars": 45} if pipeline.task == "topic-segmentation" else {}))
     return [entry["score"] for spans in results for span in spans for entry in sorted(span["scores"], key=str)]
 
 

@@ -4,9 +4,9 @@ import datasets
 import pytest
 
 import rubricate
-from modeling_sector.configuration_sector import SEGMENTATION_METHODS
 from rubricate.cli import main
 from rubricate.commands.shared import SECTOR_METHODS
+from rubricate_core.sections.section_options import SEGMENTATION_METHODS
 from tests.support.processes import run
 from tests.support.training import TRAINERS
 

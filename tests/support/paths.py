@@ -7,7 +7,7 @@ PACKAGES = (
     "modeling_common",
     "modeling_intent",
     "modeling_sector",
-    "ready_models",
+    "rubricate_core",
     "dataset_scripts",
     "metric_scripts",
     "train_scripts",

@@ -22,7 +22,7 @@ def test_the_fitted_temperature_is_the_one_that_made_the_labels(encoders):
     with torch.no_grad():
         model.classifier[-1].weight *= 30
     model.config.temperature = 2.0
-    for row, sentences in zip(rows, IntentPipeline(model)(rows, top_k=None), strict=True):
+    for row, sentences in zip(rows, IntentPipeline(model)(rows, top_k="all"), strict=True):
         ranked = [sorted(sentence["scores"], key=str) for sentence in sentences]
         row["labels"] = (
             torch.tensor([[entry["score"] for entry in own] for own in ranked]).multinomial(1)[:, 0].tolist()

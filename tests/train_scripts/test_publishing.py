@@ -6,8 +6,8 @@ import pytest
 import transformers
 from huggingface_hub import ModelCard
 
-from modeling_common.atomic_files import exclusive
 from rubricate.cli import main
+from rubricate_core.atomic_files import exclusive
 from tests.support import corpora
 from tests.support.hub import hub_environment, serve_hub
 from tests.support.processes import run, start

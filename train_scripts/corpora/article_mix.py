@@ -8,8 +8,9 @@ from itertools import pairwise
 
 import torch
 
-from modeling_common.batching import batch_by_length, pad_and_stack
+from modeling_common.batching import pad_and_stack
 from modeling_sector import SectorModel
+from rubricate_core.text.groups import batch_by_length
 
 from ..running.recipe import Examples
 

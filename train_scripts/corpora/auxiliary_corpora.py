@@ -47,7 +47,9 @@ def _load(name: str, args: RunArguments, kind: Kind, own: set[str]) -> Auxiliary
         raise TrainingError(f"Every document of the auxiliary corpus {name} is in --dataset already.")
     if len(rows) < len(whole.rows):
         logger.warning("Leaving out %d documents of %s that are in --dataset too.", len(whole.rows) - len(rows), name)
-    validation = Split.of(corpus["validation"], args.max_eval_samples, args.leave_out_ids) if "validation" in corpus else None
+    validation = (
+        Split.of(corpus["validation"], args.max_eval_samples, args.leave_out_ids) if "validation" in corpus else None
+    )
     return AuxiliaryCorpus(Split(rows[: args.max_auxiliary_samples], whole.labels), corpus["train"].info, validation)
 
 

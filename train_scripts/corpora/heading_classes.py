@@ -6,13 +6,12 @@ from functools import lru_cache
 from typing import Any
 
 from dataset_scripts.schema import HEADING_SEPARATOR
-from modeling_common.words import split_words
-from modeling_sector.heading_topics import heading_words
+from rubricate_core.sections.heading_topics import heading_words
+from rubricate_core.sections.section import OTHER
+from rubricate_core.text.words import split_words
 
 from ..errors import TrainingError
-from .vocabulary import STOP_WORDS, most_frequent
-
-OTHER = "Other"
+from .vocabulary import STOP_WORDS, WORD_RULE, WordRule, most_frequent
 
 _LEAST_ARTICLES, _PURITY = 5, 0.75
 
@@ -27,15 +26,18 @@ def heading_key(heading: str) -> str:
     return " ".join(split_words(top_heading(heading)))
 
 
-def choose_heading_classes(rows: Sequence[dict[str, Any]], count: int) -> list[str]:
-    """The headings that most articles have, at least two, each in its commonest spelling."""
+def choose_heading_classes(rows: Sequence[dict[str, Any]], count: int, rule: WordRule = WORD_RULE) -> list[str]:
+    """The headings that most articles have, each in its commonest spelling."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for row in rows:
         for key, heading in {heading_key(part["heading"]): part["heading"] for part in row["sections"]}.items():
             spellings[key][top_heading(heading).strip()] += 1
     # A heading such as "1987" says nothing about another article.
     counts = Counter({key: own.total() for key, own in spellings.items() if key.strip("0 ")})
-    return [most_frequent(spellings[key], 1)[0] for key in most_frequent(counts, count, min_count=2)]
+    return [
+        most_frequent(spellings[key], 1)[0]
+        for key in most_frequent(counts, count, min_count=max(rule.least_documents, 2))
+    ]
 
 
 def heading_class(heading: str, classes: Sequence[str]) -> int | None:

@@ -10,11 +10,11 @@ from typing import Any
 import safetensors.torch
 import torch
 
-from dataset_scripts.reading import InputError, ReadOptions, read_records
-from modeling_common.atomic_files import replacing
-from modeling_common.split_document import as_document
+from modeling_common.hashing import hash_tensors
 from modeling_intent import IntentModel, IntentPipeline
-from ready_models.hashing import hash_tensors
+from rubricate_core.atomic_files import replacing
+from rubricate_core.reading import InputError, ReadOptions, read_records
+from rubricate_core.text.split_document import as_document
 
 from ..errors import TrainingError
 from ..scoring.topics import label_probabilities
@@ -75,7 +75,7 @@ def _answers(
             probabilities = safetensors.torch.load_file(path)["probabilities"]
         else:
             logger.info("A teacher labels %d documents.", len(own))
-            results = IntentPipeline(teacher, top_k=None)(own)
+            results = IntentPipeline(teacher, top_k="all")(own)
             probabilities = label_probabilities([sentence for result in results for sentence in result], labels)
             if path:
                 with replacing(path) as file:

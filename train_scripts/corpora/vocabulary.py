@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from modeling_common.words import split_words
+from rubricate_core.text.words import split_words
 
 _ENGLISH_STOP_WORDS = """
     a about above across after again against al all almost along already also although always am among an and
@@ -25,8 +26,29 @@ _GERMAN_STOP_WORDS = """
 STOP_WORDS = frozenset((_ENGLISH_STOP_WORDS + _GERMAN_STOP_WORDS).split())
 
 
-def count_words(texts: Iterable[str], whole_words: bool = True) -> Counter[str]:
-    return Counter(word for text in texts for word in split_words(text, whole_words))
+class WordRule(NamedTuple):
+    """Only a resumed run of an earlier release has another than `WORD_RULE`.
+
+    Args:
+        whole_words: As in the processors.
+        least_documents: A saved model lists its words. One from fewer documents than this may be a person's name.
+    """
+
+    whole_words: bool = True
+    least_documents: int = 3
+
+
+WORD_RULE = WordRule()
+
+
+def count_words(documents: Iterable[str], rule: WordRule) -> Counter[str]:
+    """Of those words that enough different documents have."""
+    uses, spread = Counter[str](), Counter[str]()
+    for document, copies in Counter(documents).items():
+        own = Counter(split_words(document, rule.whole_words))
+        uses.update({word: copies * count for word, count in own.items()})
+        spread.update(own.keys())
+    return Counter({word: count for word, count in uses.items() if spread[word] >= rule.least_documents})
 
 
 def most_frequent(counts: Counter[str], size: int | None, min_count: int = 1) -> list[str]:
@@ -43,5 +65,5 @@ def content_words(counts: Counter[str]) -> Counter[str]:
     )
 
 
-def topic_vocabulary(sentences: Iterable[str], size: int = 5000, whole_words: bool = True) -> list[str]:
-    return most_frequent(content_words(count_words(sentences, whole_words)), size)
+def topic_vocabulary(documents: Iterable[str], size: int, rule: WordRule) -> list[str]:
+    return most_frequent(content_words(count_words(documents, rule)), size)

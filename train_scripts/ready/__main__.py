@@ -15,13 +15,13 @@ from typing import Any
 from transformers import AutoModel
 
 from dataset_scripts import export_corpus, load_corpus
-from ready_models.manifests import PACKED_DIR, READY_MODELS
-from ready_models.packing import pack_model
+from rubricate_core.ready.manifests import PACKED_DIR, READY_MODELS
 
 from ..corpora.seen_documents import remember
 from ..corpora.splits import Split
 from .abstracts_corpus import joined_corpus
 from .non_nouns import non_nouns
+from .packing import pack_model
 from .title_ranker import collect_rankings, train_ranker, write_ranker
 
 RECIPE_FILE = "recipe.toml"

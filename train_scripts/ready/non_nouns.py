@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from modeling_sector.function_words import ENGLISH_FUNCTION_WORDS
+from rubricate_core.titles.function_words import ENGLISH_FUNCTION_WORDS
 
 _TOKEN = re.compile(r"\w+(?:['’-]\w+)*|[^\w\s]")
 _BEFORE_NOUN = frozenset(

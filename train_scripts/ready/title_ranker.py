@@ -1,23 +1,19 @@
 """Train the network that ranks a section's phrases as its title, and write its weights into the package."""
 
-import base64
-import io
 import random
-import textwrap
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import safetensors.numpy
 import torch
 from torch import nn
 
 from dataset_scripts.schema import HEADING_SEPARATOR
-from modeling_common.words import split_words
-from modeling_sector import title_weights
-from modeling_sector.phrases import Phrases
-from modeling_sector.section_words import SectionWords
-from modeling_sector.titles import EDGES, WORD_ROLES, WORD_ROWS, word_rows
+from rubricate_core.text.words import split_words
+from rubricate_core.titles.phrases import Phrases
+from rubricate_core.titles.ranker import EDGES, WORD_ROLES, WORD_ROWS, ranker_path, word_rows
+from rubricate_core.titles.section_words import SectionWords
 
 from ..articles import segments_alone
 from ..corpora.splits import Split
@@ -102,7 +98,7 @@ def _merit(title: str, heading: str) -> float:
 
 
 class _Ranker(nn.Module):
-    """As `phrase_scores`, with gradients."""
+    """As `Ranker`, with gradients."""
 
     def __init__(self, feature_size: int) -> None:
         super().__init__()
@@ -171,9 +167,7 @@ def train_ranker(pools: list[list[Ranking]], seed: int, steps: int = _STEPS) -> 
 
 
 def write_ranker(weights: dict[str, Any], non_nouns: Sequence[str]) -> None:
-    """As Python, since a saved model carries only its code along."""
-    archive = io.BytesIO()
-    np.savez_compressed(archive, **weights, non_nouns=np.frombuffer(" ".join(non_nouns).encode(), np.uint8))
-    lines = "\n".join(textwrap.wrap(base64.b64encode(archive.getvalue()).decode(), 120))
-    about = "The title ranker's weights, as base64 of an .npz file. `python -m train_scripts.ready titles` writes them."
-    Path(title_weights.__file__).write_text(f'"""{about}"""\n\nWEIGHTS = """\n{lines}\n"""\n', encoding="utf-8")
+    words = np.frombuffer(" ".join(non_nouns).encode(), np.uint8)
+    safetensors.numpy.save_file(
+        {name: np.array(own, order="C") for name, own in {**weights, "non_nouns": words}.items()}, ranker_path()
+    )

@@ -7,8 +7,10 @@ from typing import Any
 import torch
 from torch import nn
 
-from modeling_common.batching import batch_by_length, pad_and_stack
-from modeling_common.words import normalize, tokenize
+from modeling_common.batching import pad_and_stack
+from modeling_common.tokenizing import tokenize
+from rubricate_core.text.groups import batch_by_length
+from rubricate_core.text.words import normalize
 
 from ..starting.pretrained import load_encoder, narrowed
 

@@ -54,7 +54,7 @@ class RunArguments:
     disable_tqdm: bool = flag(False, "Hide the progress bar.")
     push_to_hub: bool = flag(False, "Upload the finished model.")
     hub_model_id: str | None = flag(None, "Where to upload it. By default, the name of --output_dir.")
-    hub_private_repo: bool = flag(False, "Make a new repository private.")
+    hub_private_repo: bool = flag(True, "A new repository is private. `false` makes it public.")
     model_license: str | None = flag(None, "The Hub's licence id for the card. By default it follows the corpus.")
     model_license_name: str | None = flag(None, "The licence's name, with `--model_license other`.")
 

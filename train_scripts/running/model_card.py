@@ -10,8 +10,7 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from dataset_scripts import BUILDERS
 from dataset_scripts.export import hub_license
-from ready_models import READY_MODELS
-from ready_models.manifests import read_manifest
+from rubricate_core.ready.manifests import READY_MODELS, read_manifest
 
 from ..corpora.seen_documents import leak_warning
 from .arguments import RunArguments
@@ -60,7 +59,7 @@ def model_card(config: Any, args: RunArguments, results: dict[str, Any], repo_id
     metadata = ModelCardData(
         library_name="transformers",
         tags=["rubricate", config.task],
-        **_metadata(config, args, results, repo_id, hub_license(results["corpora"][0]["terms"])),
+        **_metadata(config, args, results, repo_id, _license(results["corpora"])),
         eval_results=[
             EvalResult(
                 task_type=config.task,
@@ -105,6 +104,12 @@ def corrected_card(written: str, config: Any, args: RunArguments, results: dict[
 
 def card_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _license(corpora: list[dict[str, Any]]) -> dict[str, Any]:
+    """A model is bound by the terms of all that it learnt from. Where those differ, the card lists them."""
+    first, *others = (hub_license(corpus["terms"]) for corpus in corpora)
+    return first if all(own == first for own in others) else {"license": "other"}
 
 
 def _metadata(

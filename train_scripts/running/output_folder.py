@@ -9,11 +9,11 @@ from typing import Any
 
 import torch
 
-from modeling_common.atomic_files import exclusive, replacing_files
+from rubricate_core.atomic_files import exclusive, replacing_files
 
 from ..errors import TrainingError
 
-CHECKPOINT_VERSION = 2
+CHECKPOINT_VERSION = 3
 _CHECKPOINT_FILE = "state.pt"
 
 

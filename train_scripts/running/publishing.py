@@ -54,7 +54,7 @@ def open_repository(args: RunArguments) -> str:
     if get_token() is None:
         raise TrainingError("--push_to_hub needs a token. Run `hf auth login`, or set HF_TOKEN.")
     try:
-        return HfApi().create_repo(repo_id_of(args), private=args.hub_private_repo or None, exist_ok=True).repo_id
+        return HfApi().create_repo(repo_id_of(args), private=args.hub_private_repo, exist_ok=True).repo_id
     except Exception as error:  # the Hub client's errors share no base class across its versions
         raise TrainingError(f"Cannot push to {repo_id_of(args)}: {error}") from error
 

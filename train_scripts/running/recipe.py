@@ -11,9 +11,9 @@ from dataset_scripts.schema import Kind
 
 from ..corpora.auxiliary_corpora import AuxiliaryCorpus
 from ..corpora.seen_documents import remember
-from ..corpora.splits import MapDocuments, Split
+from ..corpora.splits import MapDocuments, Split, in_this_process
+from ..corpora.vocabulary import WORD_RULE, WordRule
 from .arguments import RunArguments
-from .team import Team
 
 ArgumentsT = TypeVar("ArgumentsT", bound=RunArguments)
 Examples = list[dict[str, Any]]
@@ -26,9 +26,9 @@ class Recipe(ABC, Generic[ArgumentsT]):
     auxiliary_corpora: list[AuxiliaryCorpus] = field(default_factory=list, init=False)
     # Those that nothing may be learnt from.
     held_out: list[Split] = field(default_factory=list, init=False)
-    team: Team = field(default_factory=Team, init=False)
-    # Both are set only to go on from a checkpoint of version 1: its rule for words, and the model that it saved.
-    whole_words: bool = field(default=True, init=False)
+    map_documents: MapDocuments = field(default_factory=lambda: in_this_process, init=False)
+    # Both are set only to go on from a checkpoint of an earlier release: its rule for words, and its saved model.
+    word_rule: WordRule = field(default=WORD_RULE, init=False)
     resumed_model: Any = field(default=None, init=False)
 
     arguments_class: ClassVar[Callable[..., Any]]

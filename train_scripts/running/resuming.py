@@ -1,4 +1,4 @@
-"""Tell whether a checkpoint is this run's, and go on from one of version 1."""
+"""Tell whether a checkpoint is this run's, and go on from one of an earlier release."""
 
 import hashlib
 import json
@@ -10,21 +10,29 @@ from typing import Any
 from transformers import AutoModel
 
 from dataset_scripts import BUILDERS
-from ready_models.cache import first_format_copy
+from rubricate_core.ready.cache import earlier_copy
 
+from ..corpora.vocabulary import WORD_RULE, WordRule
 from ..errors import TrainingError
+from .output_folder import CHECKPOINT_VERSION
 from .recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
 Rows = list[dict[str, Any]]
 
-# The ready models whose words or shape have changed since checkpoints of version 1 were written.
-_TRAINED_AGAIN = ("abstracts", "general")
+# The ready models whose words or shape have changed since checkpoints of each version were written.
+_TRAINED_AGAIN = {1: ("abstracts", "general"), 2: ("general", "papers")}
+_WORD_RULES = {1: WordRule(whole_words=False, least_documents=1), 2: WordRule(least_documents=1)}
 
 
 def fingerprint_of(settings: dict[str, Any], processes: int, learnt_from: Sequence[Rows]) -> dict[str, Any]:
-    return {**settings, "num_processes": processes, "corpus": _hash(learnt_from), "whole_words": True}
+    return {**settings, "num_processes": processes, "corpus": _hash(learnt_from), "words": list(WORD_RULE)}
+
+
+def run_version(fingerprint: dict[str, Any]) -> int:
+    """That of the checkpoints which the run began with. A resumed run keeps its fingerprint."""
+    return CHECKPOINT_VERSION if "words" in fingerprint else 2 if "whole_words" in fingerprint else 1
 
 
 def check_same_run(saved: dict[str, Any], current: dict[str, Any]) -> None:
@@ -41,17 +49,17 @@ def check_same_run(saved: dict[str, Any], current: dict[str, Any]) -> None:
 def prepare_resume(
     recipe: Recipe[Any], saved: dict[str, Any], current: dict[str, Any], learnt_from: Sequence[Rows], has_model: bool
 ) -> None:
-    """Check a checkpoint's fingerprint. For version 1, set the recipe to make the model as it was made then."""
-    if "whole_words" in saved:
+    """Check a checkpoint's fingerprint. For an earlier version, set the recipe to make the model as it was then."""
+    if (version := run_version(saved)) == CHECKPOINT_VERSION:
         check_same_run(saved, current)
         return
     args, folder = recipe.args, Path(recipe.args.output_dir)
-    check_same_run(saved, {name: value for name, value in current.items() if name not in ("corpus", "whole_words")})
-    recipe.whole_words = False
+    check_same_run(saved, {name: value for name, value in current.items() if name not in ("corpus", "words")})
+    recipe.word_rule = _WORD_RULES[version]
     if has_model and (folder / "config.json").is_file():
         recipe.resumed_model = AutoModel.from_pretrained(folder)
-    elif args.model_name_or_path in _TRAINED_AGAIN:
-        if (copy := first_format_copy(args.model_name_or_path)) is None:
+    elif args.model_name_or_path in _TRAINED_AGAIN[version]:
+        if (copy := earlier_copy(args.model_name_or_path, version)) is None:
             raise TrainingError(
                 f"Cannot resume: the run started from an earlier `{args.model_name_or_path}`, "
                 "which is no longer in the cache. --overwrite_output_dir starts again."

@@ -16,9 +16,10 @@ from accelerate import Accelerator
 from accelerate.utils import set_seed
 
 from dataset_scripts import BUILDERS, CorpusError, corpus_kind, load_corpus
+from dataset_scripts.chemical import WITH_REPEATS, Chemical
 from dataset_scripts.schema import SPLITS
 from dataset_scripts.splits import fill_missing_splits
-from ready_models import READY_MODELS
+from rubricate_core.ready.manifests import READY_MODELS
 
 from ..corpora.auxiliary_corpora import load_auxiliary_corpora
 from ..corpora.seen_documents import leak_warning
@@ -31,8 +32,8 @@ from .model_card import LOCAL_FILES, card_hash, corrected_card, describe_corpus,
 from .output_folder import OutputFolder
 from .publishing import check_license, open_repository, push, repo_id_of
 from .recipe import Recipe
-from .resuming import check_same_run, fingerprint_of, prepare_resume
-from .team import Team
+from .resuming import check_same_run, fingerprint_of, prepare_resume, run_version
+from .sharing import from_first, map_documents
 
 logger = logging.getLogger(__name__)
 _PACKAGE = __name__.partition(".")[0]
@@ -89,23 +90,23 @@ def train(recipe: Recipe[Any]) -> dict[str, Any]:
     """Train, score, and write the model folder. Returns what `results.json` holds."""
     args: RunArguments = recipe.args
     accelerator = start_accelerator(args)
-    team = recipe.team = Team(accelerator.process_index, accelerator.num_processes)
-    if team.rank:
+    recipe.map_documents = map_documents
+    if not accelerator.is_main_process:
         logging.getLogger(_PACKAGE).setLevel(logging.ERROR)
     check_license(args)
     folder = OutputFolder(args.output_dir)
     with ExitStack() as stack:
         stack.callback(lambda: [tracker.finish() for tracker in accelerator.trackers])
-        team.from_first(lambda: stack.enter_context(folder.claimed()))
-        repo_id = team.from_first(lambda: open_repository(args)) if args.push_to_hub else repo_id_of(args)
-        results = team.from_first(folder.finished_results) if args.resume_from_checkpoint else None
+        from_first(lambda: stack.enter_context(folder.claimed()))
+        repo_id = from_first(lambda: open_repository(args)) if args.push_to_hub else repo_id_of(args)
+        results = from_first(folder.finished_results) if args.resume_from_checkpoint else None
         if results is None or args.overwrite_output_dir:
             results = _train_and_score(recipe, accelerator, folder, repo_id)
         else:
             check_same_run(results["settings"], _settings(args))
             logger.info("The run in %s is finished already.", folder.path)
-            team.from_first(lambda: _correct_card(folder, args, results, repo_id))
-        if args.push_to_hub and not team.rank:
+            from_first(lambda: _correct_card(folder, args, results, repo_id))
+        if args.push_to_hub and accelerator.is_main_process:
             push(folder, repo_id)
     accelerator.state.destroy_process_group()
     return results
@@ -113,13 +114,16 @@ def train(recipe: Recipe[Any]) -> dict[str, Any]:
 
 def _train_and_score(recipe: Recipe[Any], accelerator: Accelerator, folder: OutputFolder, repo_id: str) -> Results:
     args: RunArguments = recipe.args
-    started, settings, team = time.monotonic(), _settings(args), recipe.team
-    checkpoint = team.from_first(lambda: folder.open(args.resume_from_checkpoint, args.overwrite_output_dir))
-    splits, info, origin = _load_splits(recipe)
+    started, settings = time.monotonic(), _settings(args)
+    checkpoint = from_first(lambda: folder.open(args.resume_from_checkpoint, args.overwrite_output_dir))
+    splits, info, origin = _load_splits(recipe, checkpoint and run_version(checkpoint["fingerprint"]))
     auxiliary = recipe.auxiliary_corpora = load_auxiliary_corpora(args, recipe.corpus_kind, splits.values())
     recipe.held_out = [splits["test"]]
     learnt_from = [splits["train"].rows, splits["validation"].rows, *(corpus.train.rows for corpus in auxiliary)]
-    fingerprint, base_model = fingerprint_of(settings, team.size, learnt_from), _public_name(recipe.base_model())
+    fingerprint, base_model = (
+        fingerprint_of(settings, accelerator.num_processes, learnt_from),
+        _public_name(recipe.base_model()),
+    )
     if checkpoint is not None:
         prepare_resume(recipe, checkpoint["fingerprint"], fingerprint, learnt_from, bool(checkpoint["best_weights"]))
         fingerprint = checkpoint["fingerprint"]
@@ -133,17 +137,17 @@ def _train_and_score(recipe: Recipe[Any], accelerator: Accelerator, folder: Outp
         recipe,
         model,
         examples,
-        lambda: recipe.validate(model, splits["validation"], team.map_documents),
+        lambda: recipe.validate(model, splits["validation"], map_documents),
         fingerprint,
     )
     progress = loop.run(checkpoint)
-    recipe.calibrate(model, splits["validation"], team.map_documents)
-    if not team.rank:
+    recipe.calibrate(model, splits["validation"], map_documents)
+    if accelerator.is_main_process:
         folder.save_model(model)
 
     scored = ("validation", "test") if args.do_predict else ("validation",)
-    results: Results = {name: recipe.score(model, splits[name], team.map_documents, brief=False) for name in scored}
-    results["validation"] |= recipe.score_auxiliary(model, splits["validation"], team.map_documents)
+    results: Results = {name: recipe.score(model, splits[name], map_documents, brief=False) for name in scored}
+    results["validation"] |= recipe.score_auxiliary(model, splits["validation"], map_documents)
     for name in scored:
         if results[name]["seen_documents"]:
             logger.warning(leak_warning(results[name]["seen_documents"], len(splits[name].rows), name))
@@ -160,13 +164,13 @@ def _train_and_score(recipe: Recipe[Any], accelerator: Accelerator, folder: Outp
         "base_model": base_model,
         "settings": settings,
         "versions": {name: importlib.metadata.version(name) for name in _LIBRARIES},
-        "num_processes": team.size,
+        "num_processes": accelerator.num_processes,
         "mixed_precision": accelerator.mixed_precision,
         "seconds_since_last_start": round(time.monotonic() - started),
     }
     card = model_card(model.config, args, results, repo_id)
     results["card_hash"] = card_hash(card)
-    if not team.rank:
+    if accelerator.is_main_process:
         folder.finish(results, card)
         shown = {name: round(value, 4) for name, value in results[scored[-1]].items() if isinstance(value, float)}
         logger.info("Saved epoch %d to %s. On the %s split: %s", progress.best_epoch, folder.path, scored[-1], shown)
@@ -182,10 +186,13 @@ def _correct_card(folder: OutputFolder, args: RunArguments, results: Results, re
         folder.finish(results, card)
 
 
-def _load_splits(recipe: Recipe[Any]) -> tuple[dict[str, Split], datasets.DatasetInfo, str]:
+def _load_splits(recipe: Recipe[Any], resumed_version: Any) -> tuple[dict[str, Split], datasets.DatasetInfo, str]:
     """Also says, for the card, where the splits come from."""
     args: RunArguments = recipe.args
     corpus = load_corpus(args.dataset, args.data_dir, args.splits, fill_splits=False)
+    if args.dataset == "chemical" and resumed_version in (1, 2):
+        (builder := Chemical(args.data_dir, config_name=WITH_REPEATS)).download_and_prepare()
+        corpus = builder.as_dataset()
     if "train" not in corpus:
         raise TrainingError(f"{args.dataset} has no training split; it has {', '.join(map(str, corpus))}.")
     if (kind := corpus_kind(corpus["train"])) != recipe.corpus_kind:

@@ -21,7 +21,7 @@ _THRESHOLDS = [0.08, 0.1, 0.12, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55
 def fit_temperature(model: IntentModel, validation: Split, map_documents: MapDocuments) -> float:
     """The temperature under which the validation labels are likeliest."""
     labels = model.config.labels
-    results = map_documents(IntentPipeline(model, device=model.device, top_k=None), validation.rows)
+    results = map_documents(IntentPipeline(model, device=model.device, top_k="all"), validation.rows)
     logits = torch.cat([label_probabilities(result, labels) for result in results]).clamp(min=1e-30).log()
     is_accepted = torch.tensor(
         [[id_ in ids for id_ in range(len(labels))] for row in validation.rows for ids in accepted_labels(row)]

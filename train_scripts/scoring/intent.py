@@ -27,7 +27,7 @@ def score_intent(
     `label_map` renames the model's labels to the corpus's. Where a sentence accepts several labels,
     `strict_micro_f1` accepts only its own.
     """
-    pipeline = IntentPipeline(model, device=model.device, batch_size=batch_size, top_k=None)
+    pipeline = IntentPipeline(model, device=model.device, batch_size=batch_size, top_k="all")
     results = map_documents(pipeline, split.rows)
     predicted = [[sentence["label"] for sentence in result] for result in results]
     names = match_labels(model.config.labels, split.labels, label_map)

@@ -37,9 +37,9 @@ def score_sector(
     has_topics = bool(model.config.labels and split.labels) and not model.config.labels_are_headings
     has_headings = headings and bool(model.config.num_heading_words)
     names = match_labels(model.config.labels, split.labels, label_map) if has_topics else None
-    options = {"merge_sections": has_topics, "num_headings": None if has_headings else 0, **pipeline_options}
+    options = {"merge_sections": has_topics, "num_headings": "all" if has_headings else 0, **pipeline_options}
     if has_topics:
-        options["top_k"] = None
+        options["top_k"] = "all"
     pipeline = SectorPipeline(model, device=model.device, batch_size=batch_size, **options)
     predicted = map_documents(pipeline, [article.document for article in split.articles])
     processor = model.processor if has_headings else None

@@ -6,9 +6,9 @@ from typing import Any
 import torch
 
 from metric_scripts import load_metric
-from modeling_common.document_pipeline import Result
 from modeling_intent import IntentModel
 from modeling_intent.topic_model import TopicModel
+from rubricate_core.task import Result
 
 from ..starting.topic_warmup import LabelledWords, labelled_words, score_documents
 
@@ -53,7 +53,7 @@ def score_topics(model: IntentModel, rows: Sequence[dict[str, Any]], results: Se
 
 
 def label_probabilities(result: Result, labels: Sequence[str]) -> torch.Tensor:
-    """(sentences, labels), from what the pipeline gives with `top_k=None`."""
+    """(sentences, labels), from what the pipeline gives with `top_k="all"`."""
     ranked = ({entry["label"]: entry["score"] for entry in sentence["scores"]} for sentence in result)
     return torch.tensor([[own[label] for label in labels] for own in ranked]).view(-1, len(labels))
 

@@ -12,9 +12,8 @@ from accelerate.utils import patch_environment
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
 from transformers.models.auto.tokenization_auto import get_tokenizer_config
 
-from ready_models import resolve_model
-
 from ..errors import TrainingError
+from ..ready.folders import resolve_model
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import safetensors.torch
 import torch
 
-from modeling_common.atomic_files import replacing
+from modeling_common.hashing import hash_tensors
 from modeling_common.portable_model import full_precision
 from modeling_sector.transformer_sentences import TransformerSentences
-from ready_models.hashing import hash_tensors
+from rubricate_core.atomic_files import replacing
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,86 @@
+"""Label text in the lightest way that can do what is asked: a ready model's export, or else torch."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from rubricate_core.ready.manifests import CONFIG_FILE, READY_MODELS, packed_folder, read_json
+from rubricate_core.ready.sources import HUB_OPTIONS
+from rubricate_core.task import ROLES_TASK, SECTIONS_TASK
+
+from .pipelines import DEFAULT_MODELS, LOADING_OPTIONS, hide_library_progress_bars, pipeline
+
+_MAKING_OPTIONS = (*LOADING_OPTIONS, "device", "fast", "model_kwargs", "trust_remote_code")
+
+
+def sections(text: Any, model: Any = None, **options: Any) -> Any:
+    """Split a text into sections.
+
+        rubricate.sections(article, num_sections=8)  # [{"text", "start", "end", "title", "path", "label", ...}, ...]
+
+    It takes and gives what the `topic-segmentation` pipeline does, and starts at once: a ready model runs without
+    torch. The model, by default `general`, is loaded once.
+    """
+    labeller, own = open_labeller(SECTIONS_TASK, model, **options)
+    return labeller(text, **own)
+
+
+def roles(text: Any, model: Any = None, **options: Any) -> Any:
+    """Label each sentence with its role, as the `sequential-sentence-classification` pipeline does. See `sections`.
+
+    rubricate.roles(abstract)  # [{"text", "start", "end", "label", "score"}, ...]
+    """
+    labeller, own = open_labeller(ROLES_TASK, model, **options)
+    return labeller(text, **own)
+
+
+def open_labeller(
+    task: str | None, model: Any = None, *, quiet: bool = False, **options: Any
+) -> tuple[Any, dict[str, Any]]:
+    """A pipeline of either kind, and those of the options that go to its calls. `quiet` hides the loading bars."""
+    model = DEFAULT_MODELS[task] if task and model is None else model
+    making = {name: value for name in _MAKING_OPTIONS if (value := options.pop(name, None)) is not None}
+    if isinstance(model, str) and model in READY_MODELS and _export_serves(model, making, options):
+        from rubricate_core.runtime.light_pipeline import light_pipeline
+
+        labeller = light_pipeline(packed_folder(model), {name: making[name] for name in HUB_OPTIONS if name in making})
+        if task not in (None, labeller.work.name):
+            raise ValueError(f'This is a model for "{labeller.work.name}", not for "{task}".')
+        return labeller, options
+    if quiet:
+        hide_library_progress_bars()
+    if isinstance(model, str | os.PathLike) and not any(isinstance(value, dict) for value in making.values()):
+        return _kept_pipeline(task, model, _stamp(model), **making), options
+    return pipeline(task, model, **making), options
+
+
+def _export_serves(model: str, making: Mapping[str, Any], options: Mapping[str, Any]) -> bool:
+    if set(making) - {*HUB_OPTIONS, "device", "fast", "trust_remote_code"} or str(making.get("device", "cpu")) not in (
+        "cpu",
+        "-1",
+    ):
+        return False
+    if isinstance(options.get("tokenizer"), str | os.PathLike):
+        return False
+    # Only a transformer gains from lower precision or a GPU.
+    has_gpu = "device" not in making and shutil.which("nvidia-smi") and os.environ.get("CUDA_VISIBLE_DEVICES") != ""
+    return not ((making.get("fast") or has_gpu) and read_json(packed_folder(model) / CONFIG_FILE)["encoder_config"])
+
+
+@lru_cache(maxsize=4)
+def _kept_pipeline(task: str | None, model: Any, stamp: Any, **making: Any) -> Any:
+    return pipeline(task, model, **making)
+
+
+def _stamp(model: str | os.PathLike[str]) -> Any:
+    """It changes when a folder's model is replaced, or the name comes to mean another folder."""
+    folder = Path(model).expanduser()
+    files = sorted(folder.iterdir()) if folder.is_dir() else []
+    return tuple(
+        (file.resolve(), status.st_ino, status.st_size, status.st_mtime_ns)
+        for file in files
+        if file.is_file() and (status := file.stat())
+    )

@@ -1,0 +1,129 @@
+"""The table of input formats, and the choice of one for a file."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from rubricate_core.text.records import Record
+
+from . import (
+    bibtex,
+    endnote,
+    html,
+    jats,
+    json_records,
+    parquet,
+    pdf,
+    prose,
+    pubmed,
+    rst,
+    subtitles,
+    tables,
+    tagged,
+    word,
+    workbook,
+)
+from .options import InputError
+from .source import Source
+from .tagged_dialects import ENDNOTE_TAGGED, MEDLINE, OVID, REFWORKS, RIS, Dialect
+
+
+@dataclass(frozen=True)
+class Format:
+    """
+    Args:
+        begins: Whether a file's content shows it to be of this format.
+        suffixes: They settle the format of a document. That of an export they settle only where the content does not.
+        is_document: A file is one text, as opposed to an export or a table of many.
+    """
+
+    name: str
+    read: Callable[[Source], Iterator[Record]]
+    begins: Callable[[Source], bool] = lambda _: False
+    suffixes: tuple[str, ...] = ()
+    is_document: bool = False
+    is_binary: bool = False
+
+
+def _tagged(name: str, dialect: Dialect) -> Format:
+    return Format(name, partial(tagged.read, dialect=dialect), partial(tagged.begins, dialect=dialect))
+
+
+# In the order in which they are tried.
+_TABLE = (
+    Format("pdf", pdf.read, pdf.begins, (".pdf",), is_document=True, is_binary=True),
+    Format("docx", word.read, word.begins, (".docx", ".docm", ".dotx"), is_document=True, is_binary=True),
+    Format("xlsx", workbook.read, workbook.begins, is_binary=True),
+    Format("parquet", parquet.read, parquet.begins, is_binary=True),
+    Format("jsonl", json_records.read_lines, json_records.begins_lines, (".jsonl", ".ndjson")),
+    Format("json", json_records.read, json_records.begins, (".json",)),
+    Format("pubmed", pubmed.read, pubmed.begins),
+    Format("jats", jats.read, jats.begins, (".nxml",)),
+    Format("endnote", endnote.read, endnote.begins),
+    Format("html", html.read, html.begins, (".html", ".htm", ".xhtml"), is_document=True),
+    Format("vtt", subtitles.read_vtt, subtitles.begins_vtt, (".vtt",), is_document=True),
+    Format("srt", subtitles.read_srt, subtitles.begins_srt, (".srt",), is_document=True),
+    # Tried twice, since a cell may hold BibTeX or RIS.
+    Format("csv", tables.read, tables.begins_with_header),
+    Format("bibtex", bibtex.read, bibtex.begins, (".bib",)),
+    _tagged("ovid", OVID),
+    _tagged("ris", RIS),
+    _tagged("medline", MEDLINE),
+    Format("wos", tagged.read_web_of_science, tagged.begins_web_of_science),
+    _tagged("refworks", REFWORKS),
+    _tagged("enw", ENDNOTE_TAGGED),
+    Format("csv", tables.read, tables.begins),
+    Format("tsv", partial(tables.read, delimiters="\t")),
+    Format("rst", rst.read, suffixes=(".rst", ".rest"), is_document=True),
+    Format("markdown", prose.read, suffixes=(".md", ".markdown", ".mdx", ".rmd", ".qmd"), is_document=True),
+    Format("text", prose.read, is_document=True),
+)
+FORMATS = {entry.name: entry for entry in _TABLE}
+DOCUMENT_SUFFIXES = frozenset(suffix for entry in _TABLE if entry.is_document for suffix in entry.suffixes)
+INPUT_FORMATS = tuple(sorted(FORMATS))
+
+_UNREAD_FORMATS = {
+    b"PK\x03\x04": "a zip archive, but no Word or Excel file; unpack it, or save it as docx, xlsx or text",
+    b"\xd0\xcf\x11\xe0": "an old or a password-protected Word or Excel file; save it as docx or xlsx, with no password",
+    b"\x89PNG": "a PNG image",
+    b"\xff\xd8\xff": "a JPEG image",
+    b"BZh9": "a bzip2 file; unpack it first",
+    b"\xfd7zXZ": "an xz file; unpack it first",
+    b"{\\rtf": "an RTF file; save it as docx or as plain text",
+}
+_CONTROL_BYTE = re.compile(rb"[\x01-\x06\x0e-\x19]")
+_SAMPLE_BYTES = 8192
+_XML_ROOT = re.compile(r"\s*<\?xml.*?<([A-Za-z_][\w:.-]*)", re.DOTALL)
+
+
+def choose_format(source: Source) -> Format:
+    """Prose, unless the file's name or its content shows otherwise."""
+    if source.options.input_format:
+        return FORMATS[source.options.input_format]
+    if binary := next((entry for entry in _TABLE if entry.is_binary and entry.begins(source)), None):
+        return binary
+    refuse_binary(source)
+    # A failed download saved as .pdf is whatever its content says.
+    named = next((entry for entry in _TABLE if source.suffix in entry.suffixes and not entry.is_binary), None)
+    if named and named.is_document:
+        return named
+    if found := next((entry for entry in _TABLE if not entry.is_binary and entry.begins(source)), named):
+        return found
+    if root := _XML_ROOT.match(source.head):
+        raise _unknown(source, f"XML that starts with <{root[1]}>, and is neither PubMed's, EndNote's nor JATS")
+    return next((entry for entry in _TABLE if source.suffix in entry.suffixes), FORMATS["text"])
+
+
+def refuse_binary(source: Source) -> None:
+    sample = source.head_bytes[:_SAMPLE_BYTES]
+    for signature, description in _UNREAD_FORMATS.items():
+        if sample.startswith(signature):
+            raise _unknown(source, description)
+    looks_binary = b"\0" in sample and (len(_CONTROL_BYTE.findall(sample)) > len(sample) / 100 or b"\0" * 4 in sample)
+    if looks_binary and not source.encoding.lower().startswith(("utf-16", "utf-32")):
+        raise _unknown(source, f"binary data, which starts {sample[:12]!r}")
+
+
+def _unknown(source: Source, description: str) -> InputError:
+    return InputError(f"{source.name} is {description}. The formats are: {', '.join(INPUT_FORMATS)}.")

@@ -1,0 +1,1 @@
+"""The weights that ship with the package, and their cache."""

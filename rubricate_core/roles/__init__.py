@@ -1,0 +1,1 @@
+"""From a network's scores for each sentence to its role."""

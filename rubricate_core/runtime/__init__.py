@@ -1,0 +1,1 @@
+"""Run a ready model's exported network."""

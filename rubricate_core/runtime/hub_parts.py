@@ -1,0 +1,71 @@
+"""A ready model's tokenizers and frozen weights, kept in the forms that are quickest to load."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+from tokenizers import Tokenizer
+
+from rubricate_core.ready.cache import cached_folder
+from rubricate_core.ready.manifests import read_json
+from rubricate_core.ready.sources import TOKENIZER, WEIGHTS, Source, fetch
+from rubricate_core.text.pieces import KnownWords, by_word, encodable
+
+from .unigram import Unigram, write_unigram
+
+# Part of each folder's name. Raise it when what they hold changes.
+_FORM = b"1"
+_SPECIAL_IDS_FILE = "special_ids.json"
+# To ask a tokenizer for the ids around a text, its vocabulary need not be built.
+_NO_MODEL = {"type": "WordLevel", "vocab": {}, "unk_token": ""}
+
+
+class Pieces:
+    """A tokenizer. `cut` gives each sentence's packed ids."""
+
+    def __init__(self, source: Source, hub_options: Mapping[str, Any]) -> None:
+        def fill(folder: Path) -> None:
+            stock = read_json(fetch(source, TOKENIZER, **hub_options)) | {"padding": None, "truncation": None}
+            frame = Tokenizer.from_str(json.dumps({**stock, "model": _NO_MODEL, "added_tokens": []})).encode("").ids
+            (folder / _SPECIAL_IDS_FILE).write_text(json.dumps(frame), encoding="utf-8")
+            if "unk_id" in stock["model"]:
+                write_unigram(stock, folder)
+            else:
+                (folder / TOKENIZER).write_text(json.dumps(stock), encoding="utf-8")
+
+        self._folder = cached_folder(_name(source, "pieces"), [_FORM, source["sha256"][TOKENIZER].encode()], fill)
+        self.cls_id, self.sep_id = read_json(self._folder / _SPECIAL_IDS_FILE)
+        self._tokenizer = self.stock() if (self._folder / TOKENIZER).exists() else None
+        if self._tokenizer:
+            self._tokenizer.encode_special_tokens = True  # a "[SEP]" in the text stays text
+        self.cut = KnownWords(self._cut_words if self._tokenizer else Unigram(self._folder))
+
+    def stock(self) -> Any:
+        return Tokenizer.from_file(str(self._folder / TOKENIZER))
+
+    def _cut_words(self, words: list[str]) -> list[bytes]:
+        assert self._tokenizer is not None
+        encoding = self._tokenizer.encode(encodable(words), is_pretokenized=True, add_special_tokens=False)
+        return by_word(len(words), encoding.word_ids, encoding.ids)
+
+
+def frozen_weights(source: Source, names: Mapping[str, str], hub_options: Mapping[str, Any]) -> dict[str, np.ndarray]:
+    """`names` leads from ours to the Hub model's."""
+    if not names:
+        return {}
+
+    def fill(folder: Path) -> None:
+        with safe_open(fetch(source, WEIGHTS, **hub_options), "numpy") as file:
+            save_file({name: file.get_tensor(name) for name in set(names.values())}, folder / WEIGHTS)
+
+    made_from = [_FORM, source["sha256"][WEIGHTS].encode(), *(name.encode() for name in sorted(names.values()))]
+    weights = load_file(cached_folder(_name(source, f"{len(names)}-tensors"), made_from, fill) / WEIGHTS)
+    return {name: weights[theirs] for name, theirs in names.items()}
+
+
+def _name(source: Source, part: str) -> str:
+    return f"{Path(source['model']).name}-{part}"

@@ -1,0 +1,151 @@
+"""Fit a document's sections to size limits: cut what is too long, join what is too short, and add overlaps."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from rubricate_core.text.sentence_spans import SentenceSpan, cut_span, line_spans
+from rubricate_core.text.split_document import SplitDocument
+
+from .outline import Outline
+from .section_options import SectionOptions
+from .size_limits import Maximum, limit_sizes
+from .token_limits import TokenCounter, cut_to_tokens, token_offsets
+
+_SLIGHT_GAIN = 0.01
+# Of the greatest size.
+_LEAST_SHARE = 0.3
+
+
+class Chunk(NamedTuple):
+    """Sentences from `first` to before `after`. With its overlap, it starts at `shown`."""
+
+    shown: int
+    first: int
+    after: int
+
+
+class Chunker:
+    """`count` is needed for `max_tokens` alone."""
+
+    def __init__(self, outline: Outline, options: SectionOptions, count: TokenCounter | None) -> None:
+        self.outline, self.options, self.count = outline, options, count
+        self.text, self.spans = outline.document.text, outline.document.spans
+        self._fitted = cache(self._fit_context)
+
+    def context(self, span: SentenceSpan) -> str:
+        return self._fitted(self.outline.context(span))[0]
+
+    def _room(self, span: SentenceSpan) -> int:
+        """The tokens that a chunk from `span` on may have, beside its context."""
+        taken = self._fitted(self.outline.context(span))[1] if self.options.return_context else 0
+        return (self.options.max_tokens or 0) - taken
+
+    def _fit_context(self, context: str) -> tuple[str, int]:
+        """It loses its first words until it leaves the text half of `max_tokens`. Also gives its size."""
+        if self.count is None or not self.options.max_tokens:
+            return context, 0
+        words = context.split(" ")[-self.options.max_tokens :] if context else []
+        limit = (self.options.max_tokens - self.count([""])[0]) // 2
+        while words and (size := self.count([" ".join(words) + "\n\n"])[0]) > limit:
+            del words[: max(1, len(words) * (size - limit) // size)]
+        return (" ".join(words).removeprefix("> "), size) if words else ("", 0)
+
+    def with_small_spans(self) -> SplitDocument:
+        """The document with no sentence over a maximum. Code and tables are cut between their lines first."""
+        text, spans, max_chars = self.text, self.spans, self.options.max_chars
+        whole = {block.start for block in self.outline.verbatim_blocks}
+        if whole:
+            spans = [
+                part
+                for span in spans
+                for part in (line_spans(text, span) if span.start in whole and not self._fits(span, span) else [span])
+            ]
+        if max_chars:
+            spans = [part for span in spans for part in cut_span(text, span, max_chars)]
+        if self.count and self.options.max_tokens:
+            spans = cut_to_tokens(text, spans, self.count, self._room)
+        return replace(self.outline.document, spans=spans)
+
+    def _fits(self, first: SentenceSpan, last: SentenceSpan) -> bool:
+        if self.options.max_chars and last.end - first.start > self.options.max_chars:
+            return False
+        return not self.count or self.count([self.text[first.start : last.end]])[0] <= self._room(first)
+
+    def chunks(self, boundaries: list[int], gains: Callable[[], Sequence[float]]) -> list[Chunk]:
+        """`boundaries` are the sections', and `gains` gives what a cut at each sentence is worth."""
+        options, spans = self.options, self.spans
+        if not (options.min_chars or options.max_chars or options.max_tokens):
+            return [Chunk(first, first, after) for first, after in pairwise([0, *boundaries, len(spans)])]
+        earliest = self._overlap_starts(boundaries) if options.overlap_chars else range(len(spans))
+        maxima = []
+        if options.max_chars:
+            extents = [(spans[shown].start, span.end) for shown, span in zip(earliest, spans, strict=True)]
+            maxima.append(Maximum(extents, options.max_chars))
+        planned = self._planned_gains(boundaries, gains())
+        if self.count:
+            cuts = self._limit_tokens(planned, earliest, maxima)
+        else:
+            cuts = limit_sizes(spans, planned, options.min_chars, None, *maxima)
+        chunks: list[Chunk] = []
+        for first, after in pairwise([0, *cuts, len(spans)]):
+            choices = range(max(earliest[first], chunks[-1].shown + 1 if chunks else 0), first)
+            chunks.append(
+                Chunk(next((t for t in choices if self._fits(spans[t], spans[after - 1])), first), first, after)
+            )
+        return chunks
+
+    def _planned_gains(self, boundaries: list[int], gains: Sequence[float]) -> list[float]:
+        """A section that must be cut is cut at every good place that leaves no scrap. One that fits stays whole.
+
+        Search finds such chunks more often than ones that are filled to the limit.
+        """
+        planned = [min(gain, -_SLIGHT_GAIN) for gain in gains]
+        for first, after in pairwise([0, *boundaries, len(self.spans)]):
+            planned[first], part = gains[first], slice(first, after)
+            if size := self._size_if_too_long(self.spans[first], self.spans[after - 1]):
+                least = max(round(_LEAST_SHARE * size), self.options.min_chars or 0)
+                for cut in limit_sizes(self.spans[part], gains[part], least, size):
+                    planned[first + cut] = _SLIGHT_GAIN
+        return planned
+
+    def _size_if_too_long(self, first: SentenceSpan, last: SentenceSpan) -> int:
+        """About how many characters of its own a chunk of this section may have; 0 if the section fits."""
+        size = chars = last.end - first.start
+        if self.count:
+            size = chars * self._room(first) // max(self.count([self.text[first.start : last.end]])[0], 1)
+        size = min(size, self.options.max_chars or size)
+        return 0 if size >= chars else max(size - (self.options.overlap_chars or 0), 1)
+
+    def _overlap_starts(self, boundaries: list[int]) -> list[int]:
+        """For a chunk from each sentence on, the first sentence of its own section that it may repeat."""
+        spans, size, opens, starts = self.spans, self.options.overlap_chars or 0, set(boundaries), [0]
+        for sentence in range(1, len(spans)):
+            start = sentence if sentence in opens else starts[-1]
+            while start < sentence and spans[sentence - 1].end - spans[start].start > size:
+                start += 1
+            starts.append(start)
+        return starts
+
+    def _limit_tokens(self, gains: Sequence[float], earliest: Sequence[int], maxima: list[Maximum]) -> list[int]:
+        assert self.count is not None
+        text, spans, max_tokens = self.text, self.spans, self.options.max_tokens or 0
+        own, rooms = token_offsets(text, spans, self.count), list(map(self._room, spans))
+        offsets = [(own[shown][0] - (max_tokens - rooms[t]), own[t][1]) for t, shown in enumerate(earliest)]
+        # Tokens may form otherwise across a gap. So each chunk is counted whole, and split again if it is over.
+        starts, pending = [], [(0, len(spans), max_tokens)]
+        while pending:
+            first, after, budget = pending.pop()
+            part = slice(first, after)
+            limits = [Maximum(extents[part], size) for extents, size in (*maxima, (offsets, budget))]
+            inner = limit_sizes(spans[part], gains[part], self.options.min_chars, None, *limits)
+            edges = list(pairwise([first, *(first + boundary for boundary in inner), after]))
+            sizes = self.count([text[spans[left].start : spans[right - 1].end] for left, right in edges])
+            for (left, right), size in zip(edges, sizes, strict=True):
+                if size > rooms[left] and right - left > 1:
+                    pending.append((left, right, budget - (size - rooms[left])))
+                else:
+                    starts.append(left)
+        return sorted(starts)[1:]

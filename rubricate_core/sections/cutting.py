@@ -1,0 +1,61 @@
+"""Cut a document into sections: at the model's boundaries, and where the size limits demand it."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, pairwise, zip_longest
+from typing import Any
+
+from rubricate_core.titles.section_words import Extent, keywords
+
+from .chunking import Chunk, Chunker
+from .decoding import Boundaries, cut_gains, find_boundaries
+from .section import Section
+from .sentence_scores import SentenceScores
+
+_KEYWORDS = 12
+
+
+@dataclass
+class Cut:
+    """One document's `sections`, with what later stages need to know of them. Each has one of the `chunks`."""
+
+    chunker: Chunker
+    scores: SentenceScores
+    boundaries: Boundaries
+    chunks: list[Chunk]
+    sections: list[Section]
+
+    def extent(self, first: int, after: int) -> Extent:
+        return self.chunker.spans[first].start, self.chunker.spans[after - 1].end
+
+
+def cut_sections(chunker: Chunker, scores: SentenceScores, config: Any) -> Cut:
+    outline = chunker.outline
+    boundaries = find_boundaries(outline, scores, config, chunker.options)
+    chunks = chunker.chunks(boundaries.boundaries, partial(cut_gains, outline, scores, boundaries))
+    cut = Cut(chunker, scores, boundaries, chunks, [])
+    for chunk in chunks:
+        start, end = cut.extent(chunk.shown, chunk.after)
+        section = Section(text=chunker.text[start:end], start=start, end=end, path=outline.path(start))
+        section.update(outline.place(start, end))
+        cut.sections.append(section)
+    if chunker.options.return_context:
+        for section, context in zip(cut.sections, _contexts(cut), strict=True):
+            section.update(context)
+    return cut
+
+
+def _contexts(cut: Cut) -> Iterator[Any]:
+    spans, edges = cut.chunker.spans, [0, *cut.boundaries.boundaries, len(cut.chunker.spans)]
+    words = keywords(cut.chunker.text, [cut.extent(*pair) for pair in pairwise(edges)], _KEYWORDS)
+    for chunk in cut.chunks:
+        # `min_chars` may have joined several sections.
+        first, last = (bisect_right(edges, sentence) - 1 for sentence in (chunk.first, chunk.after - 1))
+        in_turn = filter(None, chain(*zip_longest(*words[first : last + 1])))
+        yield {
+            "parent": list(cut.extent(edges[first], edges[last + 1])),
+            "keywords": list(dict.fromkeys(in_turn))[:_KEYWORDS],
+            "context": cut.chunker.context(spans[chunk.shown]),
+        }

@@ -1,0 +1,78 @@
+"""The options of the `topic-segmentation` pipeline, checked."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from rubricate_core.checks import check_choice, check_count, check_probability, check_switch
+from rubricate_core.task import check_count_or_all
+
+LEARNED_METHODS = ("learned", "joint", "pooled")
+SEGMENTATION_METHODS = ("nl", "max", "emd", "bemd", *LEARNED_METHODS)
+BEMD_FORMS = ("lagged", "symmetric")
+
+_LEAST_COUNTS = {"min_chars": 0, "max_chars": 1, "max_tokens": 1, "overlap_chars": 0}
+_SWITCHES = ("merge_sections", "split_at_headings", "return_context", "return_embeddings", "explain")
+
+
+@dataclass(frozen=True)
+class SectionOptions:
+    """`SectorPipeline` says what each means."""
+
+    method: str | None = None
+    boundary_threshold: float | None = None
+    bemd_form: str | None = None
+    merge_sections: bool | None = None
+    split_at_headings: bool = True
+    min_chars: int | None = None
+    max_chars: int | None = None
+    max_tokens: int | None = None
+    tokenizer: Any = None
+    overlap_chars: int | None = None
+    num_headings: int | str = 5
+    top_k: int | str | None = None
+    return_context: bool = False
+    return_embeddings: bool = False
+    explain: bool = False
+
+    def __post_init__(self) -> None:
+        if self.bemd_form is not None:
+            check_choice("bemd_form", self.bemd_form, BEMD_FORMS)
+        if self.boundary_threshold is not None:
+            check_probability("boundary_threshold", self.boundary_threshold)
+        for name, minimum in _LEAST_COUNTS.items():
+            check_count(name, getattr(self, name), optional=True, minimum=minimum)
+        check_count_or_all("num_headings", self.num_headings, minimum=0)
+        check_count_or_all("top_k", self.top_k)
+        check_tokenizer(self.tokenizer)
+        for name in _SWITCHES:
+            check_switch(name, getattr(self, name))
+        if self.min_chars and self.max_chars and self.min_chars > self.max_chars:
+            raise ValueError(f"min_chars ({self.min_chars}) must not exceed max_chars ({self.max_chars}).")
+        if self.overlap_chars and self.max_chars and self.overlap_chars >= self.max_chars:
+            raise ValueError(f"overlap_chars ({self.overlap_chars}) must be less than max_chars ({self.max_chars}).")
+
+    def check_all_apply(self, config: Any) -> None:
+        """No option may be one that changes nothing."""
+        method = self.method or config.segmentation_method
+        if self.overlap_chars and not (self.max_chars or self.max_tokens):
+            raise ValueError("overlap_chars repeats text where a size limit cuts, so it needs max_chars or max_tokens.")
+        if self.tokenizer is not None and not self.max_tokens:
+            raise ValueError("tokenizer counts tokens for max_tokens, which is missing.")
+        if self.bemd_form and method != "bemd":
+            raise ValueError(f"bemd_form applies to the method bemd, and not to {method}.")
+        if self.boundary_threshold and method not in LEARNED_METHODS:
+            raise ValueError(f"The method {method} has no boundary_threshold; {', '.join(LEARNED_METHODS)} have one.")
+
+
+def check_method(config: Any, method: str) -> None:
+    check_choice("method", method, SEGMENTATION_METHODS)
+    if method in LEARNED_METHODS and not config.boundary_output:
+        raise ValueError(f"The method {method} needs a boundary output, which this model lacks.")
+    if method == "joint" and not config.labels:
+        raise ValueError("The method joint needs topic classes, which this model lacks. Use learned.")
+
+
+def check_tokenizer(tokenizer: Any) -> None:
+    if not (tokenizer is None or isinstance(tokenizer, os.PathLike) or hasattr(tokenizer, "encode")):
+        raise TypeError(f"tokenizer must be a Hub id, a folder, or anything with an encode method; got {tokenizer!r}.")

@@ -1,0 +1,74 @@
+"""What the model says of one document's sentences, as numpy arrays. Shapes: S sentences, E topic embedding."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rubricate_core.task import sigmoid, softmax
+
+# All of a long document's probabilities would take several times the memory of its embeddings.
+_SENTENCES_AT_ONCE = 2048
+
+
+class OutputLayer(NamedTuple):
+    weight: np.ndarray
+    bias: np.ndarray
+
+
+@dataclass
+class SentenceScores:
+    """
+    Args:
+        forward, backward: (S, E).
+        boundary_logits: (S,), whether each sentence opens a section.
+        cut_logits: (S, 2), whether it opens a subsection, and a paragraph.
+        topic_evidence: (S, labels), what written headings add to the topics' logits.
+    """
+
+    forward: np.ndarray
+    backward: np.ndarray
+    topic_layer: OutputLayer | None = None
+    heading_layer: OutputLayer | None = None
+    boundary_logits: np.ndarray | None = None
+    cut_logits: np.ndarray | None = None
+    topic_evidence: np.ndarray | None = None
+
+    def embeddings(self, part: slice) -> np.ndarray:
+        return np.add(self.forward[part], self.backward[part], dtype=np.float32) / 2
+
+    def headings(self, part: slice) -> np.ndarray:
+        return sigmoid(self._logits(self.heading_layer, part))
+
+    def labels(self, part: slice) -> np.ndarray:
+        """The topic classes' probabilities, or the heading words' if the model has no classes."""
+        if self.topic_layer is None:
+            return self.headings(part)
+        logits = self._logits(self.topic_layer, part)
+        if self.topic_evidence is not None:
+            logits += self.topic_evidence[part]
+        return softmax(logits)
+
+    @cached_property
+    def all_labels(self) -> np.ndarray:
+        return self.labels(slice(None))
+
+    def means(self, values: Callable[[slice], np.ndarray], starts: Sequence[int]) -> np.ndarray:
+        """Of `embeddings`, `headings` or `labels`, over each of the sections that open at `starts`."""
+        count, edges, sums = len(self.forward), np.array(starts), None
+        for offset in range(0, count, _SENTENCES_AT_ONCE):
+            block = values(slice(offset, offset + _SENTENCES_AT_ONCE))
+            sums = np.zeros((len(edges), block.shape[1]), np.float32) if sums is None else sums
+            first, after = int(edges.searchsorted(offset, "right")) - 1, edges.searchsorted(offset + len(block))
+            for section, rows in enumerate(np.split(block, edges[first + 1 : after] - offset), start=first):
+                sums[section] += rows.sum(0)
+        assert sums is not None
+        sums /= np.diff(edges, append=count)[:, None]
+        return sums
+
+    def _logits(self, layer: OutputLayer | None, part: slice) -> np.ndarray:
+        assert layer is not None
+        both = np.add(self.forward[part], self.backward[part], dtype=np.float32)
+        return both @ layer.weight.T + layer.bias

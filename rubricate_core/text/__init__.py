@@ -1,0 +1,1 @@
+"""Documents, records, sentences and words."""

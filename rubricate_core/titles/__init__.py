@@ -1,0 +1,1 @@
+"""A title for each section."""
