@@ -24,7 +24,7 @@ Scores = dict[str, np.ndarray]
 # Runs a network on a batch. Each output has a row a document, which may be padded.
 Network = Callable[[list[Features]], Mapping[str, np.ndarray]]
 
-_READING = "rubricate_core.reading.paths"
+_READING = "rubricate_core.reading"
 
 
 @dataclass
@@ -57,7 +57,8 @@ class Task:
 
     def split(self, item: Any, options: Any) -> SplitDocument:
         """One input, or a cell of a table's column, as sentences."""
-        if isinstance(item, os.PathLike) and isinstance(item := self.opened(path := item), list):
+        item = self.opened(path := item)
+        if isinstance(path, os.PathLike) and isinstance(item, list):
             raise ValueError(
                 f"{path} holds records, and not one document. Pass it alone, or as `read_records` gives it."
             )
@@ -68,13 +69,22 @@ class Task:
         return as_document(as_batch_item(item))
 
     def opened(self, inputs: Any) -> Any:
-        """In place of a path, its document's record, or the list of an export's or a folder's."""
-        if not isinstance(inputs, os.PathLike):
+        """In place of a path, its document's record, or the list of an export's or a folder's.
+
+        A DoclingDocument becomes a record too.
+        """
+        is_docling = hasattr(inputs, "export_to_dict") or (isinstance(inputs, dict) and "schema_name" in inputs)
+        if not (is_docling or isinstance(inputs, os.PathLike)):
             return inputs
         # The readers do not travel with a saved model.
         if find_spec(_READING.partition(".")[0]) is None:
-            raise TypeError(f"Reading the file {inputs} needs the rubricate package. Without it, pass the text.")
-        return import_module(_READING).read_path(inputs, self.reads_full_text)
+            raise TypeError(
+                "Reading a file or a DoclingDocument needs the rubricate package. Without it, pass the text."
+            )
+        if is_docling:
+            exported = inputs if isinstance(inputs, dict) else inputs.export_to_dict()
+            return import_module(f"{_READING}.docling").docling_record(exported)
+        return import_module(f"{_READING}.paths").read_path(inputs, self.reads_full_text)
 
     def score(self, features: list[Features], network: Network, batch_size: int | None) -> list[Scores]:
         lengths = list(map(self.padded_length, features))

@@ -43,6 +43,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+_FETCH_READY_MODELS = """
+import rubricate
+from rubricate.labellers import open_labeller
+from rubricate_core.ready.manifests import READY_MODELS
+
+for name in READY_MODELS:
+    open_labeller(None, name)
+    rubricate.ready_model(name)
+rubricate.sections("", max_tokens=9)
+"""
+
+
 def pytest_unconfigure():
     shutil.rmtree(_HF_HOME, ignore_errors=True)
 
@@ -82,7 +94,7 @@ def ready():
     """Puts the ready models together in the tests' own cache, from which they then load offline."""
     env = {name: value for name, value in os.environ.items() if name not in _HUB_SETTINGS}
     env |= {**json.loads(_USERS_HUB_SETTINGS), "RUBRICATE_CACHE": os.path.join(_HF_HOME, "rubricate")}
-    code = "import ready_models as ready; list(map(ready.ready_model, ready.READY_MODELS))"
+    code = _FETCH_READY_MODELS
     done = subprocess.run([sys.executable, "-c", code], env=env, cwd=ROOT, capture_output=True, text=True)
     if "could not be fetched" in done.stderr:
         do_without("the Hugging Face Hub cannot be reached")

@@ -3,20 +3,19 @@
 import logging
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 from rubricate_core.text.paragraph_spans import is_closed
-from rubricate_core.text.records import Record, citation_fields, one_line
+from rubricate_core.text.records import Record, citation_fields
 
 from .abstracts import plain_abstract, plain_title
+from .latex_text import from_latex
 from .options import InputError
 from .source import Source
 
 _ENTRY = re.compile(r"^[ \t\ufeff]{0,4}@([A-Za-z]+)\s*[{(]", re.MULTILINE)
 _NOT_REFERENCES = ("comment", "preamble", "string")
-# Exports leave these unescaped where they mean themselves: 40%, R&D, ~5 and $10.
-_LITERAL = re.compile(r"(?<!\\)(?:[%&#]|(?<![\w.])~|\$(?=\d[\d,.]*(?:\s|$|[A-Za-z]+\s)))")
+_MARK = re.compile(r'\\.|[{}"#]')
 _MOST_PREAMBLE_LINES = 30
 
 # Its complaints would repeat the record's error.
@@ -80,17 +79,27 @@ def _entries(source: Source) -> Iterator[tuple[int, str, str]]:
 
 
 def _value(written: str, abbreviations: dict[str, str]) -> str:
-    written = written.strip()
-    return written[1:-1] if written[:1] in ("{", '"') else abbreviations.get(written.lower(), written)
+    """`#` joins its parts."""
+    parts, depth, is_quoted, start = [], 0, False, 0
+    for mark in _MARK.finditer(written) if "#" in written else ():
+        depth += {"{": 1, "}": -1}.get(mark[0], 0)
+        is_quoted ^= mark[0] == '"' and not depth
+        if mark[0] == "#" and not depth and not is_quoted:
+            parts.append(written[start : mark.start()].strip())
+            start = mark.end()
+    parts.append(written[start:].strip())
+    return "".join(own[1:-1] if own[:1] in ("{", '"') else abbreviations.get(own.lower(), own) for own in parts)
 
 
 def _record(source: Source, key: str, fields: dict[str, str]) -> Record:
+    from bibtexparser.middlewares.names import split_multiple_persons_names
+
     def first(*names: str | None) -> str:
-        return next((_from_latex(fields[name.lower()]) for name in names if name and name.lower() in fields), "")
+        return next((from_latex(fields[name.lower()]) for name in names if name and name.lower() in fields), "")
 
     options = source.options
     citation = citation_fields(
-        first("author", "editor").split(" and "),
+        list(map(from_latex, split_multiple_persons_names(fields.get("author") or fields.get("editor", "")))),
         first("year", "date"),
         first("journal", "journaltitle", "booktitle"),
         fields.get("doi", "").replace("\\", "").strip("{}"),
@@ -98,23 +107,3 @@ def _record(source: Source, key: str, fields: dict[str, str]) -> Record:
     )
     abstract = plain_abstract(first(options.text_column or "abstract"))
     return Record(first(options.id_column) or key, plain_title(first("title")), abstract, fields=citation)
-
-
-def _from_latex(text: str) -> str:
-    if "\\" in text or "{" in text:
-        literal = _LITERAL.sub(lambda found: r"\textasciitilde{}" if found[0] == "~" else f"\\{found[0]}", text)
-        try:
-            text = _converter().latex_to_text(literal)
-        except (RecursionError, LookupError, ValueError, TypeError, AttributeError):  # a macro lacks its arguments
-            text = text.replace("{", "").replace("}", "")
-    return one_line(text)
-
-
-@cache
-def _converter() -> Any:
-    from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
-
-    context = get_default_latex_context_db()
-    signs = {"textless": "<", "textgreater": ">", "textasciitilde": "~", "textunderscore": "_", "textbar": "|"}
-    context.add_context_category("signs", [MacroTextSpec(*sign) for sign in signs.items()], prepend=True)
-    return LatexNodes2Text(context)

@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from rubricate_core.text.paragraph_spans import is_closed
+
 from .options import InputError
 from .source import Source
 
 DELIMITERS = "\t,;|"
 MOST_TITLE_ROWS = 30
+CUT_OFF = "the file ends in the middle of this row"
 
 # After a broken row, its other lines are read again. A file made to repeat that would take quadratic time.
 _MOST_REREADS = 20
@@ -80,7 +83,7 @@ class Rows:
         self.unquoted: list[int] = []
         self._unread = islice(lines, header.line, None)
         self._again: deque[Line] = deque()
-        self._reread_lines = 0
+        self._reread_lines, self._has_short_rows = 0, False
         # Web of Science never quotes, so a quote there is the text's own.
         self._never_quotes = header.delimiter == "\t" and {"PT", "UT"} <= set(header.names)
         _allow_long_cells(self.max_chars)
@@ -127,8 +130,12 @@ class Rows:
             return self._recover(taken, "a quote is not closed, or one inside a quoted cell is not doubled")
         if any(cell.strip() for cell in cells[width:]):
             return self._recover(taken, f"{len(cells)} cells, but the header has {width}; a cell may lack its quotes")
-        if len(cells) < width and "".join(cells).strip() and not taken[-1][1].endswith(("\n", "\r")):
-            return cells, "the file ends in the middle of this row"
+        if len(cells) < width and "".join(cells).strip():
+            # Some programs leave out a row's empty last cells, and the file's last line break.
+            is_whole = taken[-1][1].endswith(("\n", "\r", '"')) or is_closed(cells[-1])
+            if not (is_whole or self._has_short_rows):
+                return cells, CUT_OFF
+            self._has_short_rows = True
         return cells, None
 
     def _skip_long_row(self, taken: list[Line]) -> tuple[list[str], str]:

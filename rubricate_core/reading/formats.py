@@ -10,14 +10,19 @@ from rubricate_core.text.records import Record
 from . import (
     bibtex,
     endnote,
+    epub,
     html,
     jats,
     json_records,
+    mail,
+    notebook,
+    pandoc,
     parquet,
     pdf,
     prose,
     pubmed,
     rst,
+    slides,
     subtitles,
     tables,
     tagged,
@@ -54,6 +59,14 @@ def _tagged(name: str, dialect: Dialect) -> Format:
 _TABLE = (
     Format("pdf", pdf.read, pdf.begins, (".pdf",), is_document=True, is_binary=True),
     Format("docx", word.read, word.begins, (".docx", ".docm", ".dotx"), is_document=True, is_binary=True),
+    Format("pptx", slides.read, slides.begins, (".pptx", ".pptm"), is_document=True, is_binary=True),
+    Format("epub", epub.read, epub.begins, (".epub",), is_document=True, is_binary=True),
+    Format("odt", pandoc.read_odt, pandoc.begins_odt, (".odt",), is_document=True, is_binary=True),
+    Format("rtf", pandoc.read_rtf, pandoc.begins_rtf, is_document=True, is_binary=True),
+    # Each of its parts has an encoding of its own.
+    Format("eml", mail.read, mail.begins, (".eml", ".mht", ".mhtml"), is_document=True, is_binary=True),
+    Format("ipynb", notebook.read, suffixes=(".ipynb",), is_document=True),
+    Format("tex", pandoc.read_latex, pandoc.begins_latex, (".tex", ".latex", ".ltx"), is_document=True),
     Format("xlsx", workbook.read, workbook.begins, is_binary=True),
     Format("parquet", parquet.read, parquet.begins, is_binary=True),
     Format("jsonl", json_records.read_lines, json_records.begins_lines, (".jsonl", ".ndjson")),
@@ -84,13 +97,12 @@ DOCUMENT_SUFFIXES = frozenset(suffix for entry in _TABLE if entry.is_document fo
 INPUT_FORMATS = tuple(sorted(FORMATS))
 
 _UNREAD_FORMATS = {
-    b"PK\x03\x04": "a zip archive, but no Word or Excel file; unpack it, or save it as docx, xlsx or text",
-    b"\xd0\xcf\x11\xe0": "an old or a password-protected Word or Excel file; save it as docx or xlsx, with no password",
+    b"PK\x03\x04": "a zip archive, but no document; unpack it, or save it as docx, pptx, xlsx or text",
+    b"\xd0\xcf\x11\xe0": "an old or a password-protected Office file; save it as docx, pptx or xlsx, with no password",
     b"\x89PNG": "a PNG image",
     b"\xff\xd8\xff": "a JPEG image",
     b"BZh9": "a bzip2 file; unpack it first",
     b"\xfd7zXZ": "an xz file; unpack it first",
-    b"{\\rtf": "an RTF file; save it as docx or as plain text",
 }
 _CONTROL_BYTE = re.compile(rb"[\x01-\x06\x0e-\x19]")
 _SAMPLE_BYTES = 8192
@@ -104,6 +116,8 @@ def choose_format(source: Source) -> Format:
     if binary := next((entry for entry in _TABLE if entry.is_binary and entry.begins(source)), None):
         return binary
     refuse_binary(source)
+    if source.suffix in FORMATS["eml"].suffixes:
+        return FORMATS["eml"]
     # A failed download saved as .pdf is whatever its content says.
     named = next((entry for entry in _TABLE if source.suffix in entry.suffixes and not entry.is_binary), None)
     if named and named.is_document:

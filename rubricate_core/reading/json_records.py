@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 from rubricate_core.text.records import Record
 
 from .columns import Columns, column_key, names_id_or_title, names_text, names_title
+from .docling import docling_record, is_docling
 from .json_values import Item, is_json_lines, json_values, line_values
+from .notebook import is_notebook, notebook_record
 from .options import InputError
 from .source import Source
+from .transcripts import as_captions, captions_in, names_captions, transcript_record
 
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:\{\s*["}]|\]\s*$|"(?:[^"\\]|\\.)*+"\s*[,\]]|\[\s*[\[{"]|null\s*,))')
 # A record without an abstract often lacks the key too.
@@ -31,11 +35,39 @@ def begins_lines(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
-    return _as_records(source, json_values(source))
+    return _read_items(source, json_values(source))
 
 
 def read_lines(source: Source) -> Iterator[Record]:
-    return _as_records(source, line_values(source))
+    return _read_items(source, line_values(source))
+
+
+def _read_items(source: Source, items: Iterator[Item]) -> Iterator[Record]:
+    """Some JSON is a document: a transcript, a notebook or Docling's."""
+    ahead = list(islice(items, 1))
+    first = ahead[0][1] if ahead and not source.options.text_column else None
+    if isinstance(first, dict) and names_captions(first) and not captions_in(first):
+        ahead += items
+        if captions := as_captions([value for _, value, _ in ahead]):
+            yield transcript_record(source, captions)
+            return
+    elif _document(source, first):
+        ahead += items
+        for number, (line, value, fault) in enumerate(ahead, start=1):
+            record = _document(source, value) or Record(
+                error=f"{source.place(line)}: {fault or 'it is unlike the first'}."
+            )
+            yield replace(record, id=f"{source.name}#{number}") if ahead[1:] else record
+        return
+    yield from _as_records(source, chain(ahead, items))
+
+
+def _document(source: Source, value: Any) -> Record | None:
+    if is_docling(value):
+        return docling_record(value, source.name)
+    if is_notebook(value):
+        return notebook_record(source, value)
+    return transcript_record(source, captions) if (captions := captions_in(value)) else None
 
 
 def _as_records(source: Source, items: Iterator[Item]) -> Iterator[Record]:

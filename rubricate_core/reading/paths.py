@@ -1,10 +1,12 @@
 """From paths to one stream of records."""
 
+import io
 import os
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 
 from rubricate_core.text.records import Record
@@ -14,6 +16,7 @@ from .options import InputError, ReadOptions
 from .source import Source, logger
 
 STANDARD_INPUT = "-"
+_DEEPEST_EMBEDDING = 3
 
 PathLike = str | os.PathLike[str]
 
@@ -103,7 +106,7 @@ def open_source(name: str, options: ReadOptions) -> Iterator[Source]:
     shown = "standard input" if name == STANDARD_INPUT else name
     try:
         with nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else open(name, "rb") as file:
-            yield Source(shown, file, options)
+            yield Source(shown, file, options, reader=_read_embedded)
     except OSError as error:
         raise InputError(f"Cannot read {shown}: {error.strerror or error}.") from error
     except MemoryError:
@@ -114,6 +117,12 @@ def _read_file(name: str, options: ReadOptions) -> Iterator[Record]:
     with open_source(name, options) as source:
         for record in choose_format(source).read(source):
             yield replace(record.reading(options.full_text), fields={"source": source.name, **record.fields})
+
+
+def _read_embedded(name: str, data: bytes, options: ReadOptions, depth: int = 1) -> Iterator[Record]:
+    reader = partial(_read_embedded, depth=depth + 1) if depth < _DEEPEST_EMBEDDING else None
+    source = Source(name, io.BytesIO(data), options, reader=reader)
+    return choose_format(source).read(source)
 
 
 def _checked(record: Record, number: int, options: ReadOptions) -> Record:

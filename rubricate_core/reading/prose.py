@@ -11,27 +11,49 @@ from rubricate_core.text.records import Record, one_line
 
 from .source import Source
 
-_TITLE_FIELD = re.compile(r"^title:[ \t]*(.+)", re.MULTILINE | re.IGNORECASE)
 # A heading of its own, or one that runs in.
 _ABSTRACT = re.compile(r"[\d.* ]{0,6}a ?b ?s ?t ?r ?a ?c ?t\** *(?:[:.—–-]+\**\s*|\n\s*|$)", re.IGNORECASE)
 _AFTER_ABSTRACT = re.compile(r"\W*(?:key ?words|index terms)\b|(?:[\dI]\.? +)?introduction *(?:\n|$)", re.IGNORECASE)
-_LONGEST_UNMARKED_HEADING = 60
+_PART = re.compile(
+    r"(?:(?:main|study|trial|principal|key|materials?|patients?) )?(?:and )?(?:background|introduction|context"
+    r"|importance|objectives?|aims?|purpose|design|settings?|participants|patients|interventions?|outcomes?|methods?"
+    r"|methodology|results?|findings|discussion|conclusions?|interpretation|significance|funding|registration"
+    r"|summary|case presentation)(?:(?:,| and| &|/| measures) ?[\w ,]{0,30})?"
+)
+_LONGEST_UNMARKED_HEADING, _LONGEST_STRUCTURED = 60, 4500
 
 
 def read(source: Source) -> Iterator[Record]:
     text = source.read_all()
-    field = _TITLE_FIELD.search(text, 0, front_matter_end(text))
-    yield document_record(source, text, None, one_line(field[1]).strip("\"'") if field else "")
+    yield document_record(source, text, None, _title_field(text[: front_matter_end(text)]))
+
+
+def _title_field(front_matter: str) -> str:
+    if not front_matter:
+        return ""
+    import yaml
+
+    try:
+        # This loader makes only strings, lists and mappings.
+        fields = next(yaml.load_all(front_matter.lstrip(), yaml.BaseLoader), None)
+    except (yaml.YAMLError, RecursionError):
+        return ""
+    titles = (own for name, own in fields.items() if name.lower() == "title") if isinstance(fields, dict) else ()
+    return next((one_line(own) for own in titles if isinstance(own, str)), "")
 
 
 def document_record(source: Source, text: str, blocks: Sequence[Block] | None, title: str = "") -> Record:
+    return named_record(source.name, text, blocks, title)
+
+
+def named_record(name: str, text: str, blocks: Sequence[Block] | None, title: str = "") -> Record:
     """The whole document, with its abstract if it has one."""
     document = Document(text, blocks)
     body = [block for block in document.blocks[:2] if block.end > front_matter_end(text)]
     # "1. Scope" is no title.
     if not title and body and body[0].kind == "heading" and body[0].heading:
         title = body[0].heading
-    return Record(source.name, title, text, blocks=document.blocks).with_abstract(_abstract(document))
+    return Record(name, title, text, blocks=document.blocks).with_abstract(_abstract(document))
 
 
 def _abstract(document: Document) -> str:
@@ -43,10 +65,31 @@ def _abstract(document: Document) -> str:
             start = opening.end()
         else:
             continue
-        ends = (after.start for after in blocks[index + 1 :] if _ends_abstract(text, block, start, after))
+        later = blocks[index + 1 :]
+        own = _own_headings(text, start, later)
+        ends = (after.start for after in later if after not in own and _ends_abstract(text, block, start, after))
         if abstract := text[start : next(ends, len(text))].strip():
             return abstract
     return ""
+
+
+def _own_headings(text: str, start: int, later: Sequence[Block]) -> list[Block]:
+    """Those of a structured abstract, which may be set like the paper's."""
+    found: dict[str, Block] = {}
+    for block in later:
+        if block.kind != "heading":
+            continue
+        name = heading_text(text, block).rstrip(":. ").casefold()
+        is_opening = name in ("introduction", "background")
+        # Below any of the abstract's text, such a heading opens the paper itself.
+        if not _PART.fullmatch(name) or name in found or (is_opening and text[start : block.start].strip()):
+            break
+        if block.start - start > _LONGEST_STRUCTURED:
+            return []
+        found[name] = block
+    is_first = bool(found) and not text[start : min(block.start for block in found.values())].strip()
+    concludes = len(found) > 1 and any(name.startswith(("conclusion", "interpretation")) for name in found)
+    return list(found.values()) if is_first or concludes else []
 
 
 def _ends_abstract(text: str, opening: Block, start: int, block: Block) -> bool:

@@ -5,18 +5,21 @@ import io
 import logging
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import PurePath
 from typing import IO, Any
 from xml.parsers import expat
 
+from rubricate_core.text.document import Document
+from rubricate_core.text.records import Record
+
 from .options import InputError, ReadOptions
 
 logger = logging.getLogger(__package__)
 
-_CHUNK = 1 << 16
+_CHUNK, _BYTES_A_CHARACTER = 1 << 16, 4
 _BYTES_TO_DETECT, _HEAD_CHARS = 1 << 24, 1 << 18
 # Text shrinks about five times, a file of copies about 200 times, and a gzip bomb 1,000 times.
 _MOST_EXPANSION = 400
@@ -24,16 +27,21 @@ _MOST_EXPANSION = 400
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "koi8-r", "cp932", "gb18030", "big5", "cp949"),
+    *("cp1250", "iso8859-2", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "euc_jis_2004"),
 )
 # A stream that starts as ASCII may go on as UTF-8.
 _READ_AS = {"ascii": "utf-8", None: "utf-8"}
+
+Reader = Callable[[str, bytes, ReadOptions], Iterator[Record]]
 
 
 class Source:
     """It can be read once, and `file` need not be seekable. `head_bytes` and `head` show how it starts."""
 
-    def __init__(self, name: str, file: IO[bytes], options: ReadOptions, quiet: bool = False) -> None:
-        self.name, self.options, self._quiet = name, options, quiet
+    def __init__(
+        self, name: str, file: IO[bytes], options: ReadOptions, quiet: bool = False, reader: Reader | None = None
+    ) -> None:
+        self.name, self.options, self._quiet, self._reader = name, options, quiet, reader
         self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
         self._bytes = _Unzipped(self, file)
         self.head_bytes = self._bytes.look_ahead(_BYTES_TO_DETECT)
@@ -44,6 +52,20 @@ class Source:
         if not self._quiet:
             logger.warning("%s: %s", self.name, message)
 
+    def embedded(self, name: str, data: bytes) -> Document | None:
+        """A file inside this one, such as an attachment. One that cannot be read is reported."""
+        options = ReadOptions(full_text=True, max_record_chars=self.options.max_record_chars)
+        try:
+            if self._reader is None:
+                raise InputError("it lies too deep inside other files.")
+            records = list(self._reader(f"{self.name}/{name}", data, options))
+            if len(records) != 1 or records[0].error:
+                raise InputError("it is no single document.")
+        except InputError as error:
+            self.notify(f"{name} is left out: {str(error).partition(' The formats are')[0]}")
+            return None
+        return records[0].document
+
     def place(self, line: int) -> str:
         return f"{self.name}, line {line}"
 
@@ -53,6 +75,14 @@ class Source:
                 f"{self.name} unpacks to over {_MOST_EXPANSION} times its size, as no ordinary file does. "
                 "If it is sound, raise --max-record-chars."
             )
+
+    def all_bytes(self) -> bytes:
+        """Of a file that is one record. It can still be read as text afterwards."""
+        most = _BYTES_A_CHARACTER * max(self.options.max_record_chars, ReadOptions.max_record_chars)
+        if len(data := self._bytes.look_ahead(most + 1)) > most:
+            raise InputError(f"{self.name}: {self.options.too_long}.")
+        self._bytes.raise_damage()
+        return data
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
@@ -165,6 +195,7 @@ class _Unzipped(io.RawIOBase):
         return True
 
     def look_ahead(self, size: int) -> bytes:
+        self._ahead.seek(0, io.SEEK_END)
         try:
             while self._ahead.tell() < size and (chunk := self._next(_CHUNK)):
                 self._ahead.write(chunk)
@@ -180,9 +211,12 @@ class _Unzipped(io.RawIOBase):
         buffer[: len(chunk)] = chunk
         return len(chunk)
 
-    def _next(self, size: int) -> bytes:
+    def raise_damage(self) -> None:
         if self._damage:
             raise self._damage
+
+    def _next(self, size: int) -> bytes:
+        self.raise_damage()
         try:
             # read1 hands over all that lies before the damage in a gzip file.
             chunk = getattr(self._file, "read1", self._file.read)(size)

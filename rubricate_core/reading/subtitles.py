@@ -3,19 +3,28 @@
 import html
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import Any
 
-from rubricate_core.text.paragraph_spans import is_closed
 from rubricate_core.text.records import Record, one_line
 
-from .composing import Composer
 from .options import InputError
-from .prose import document_record
 from .source import Source
+from .transcripts import Caption, transcript_record
 
 _SRT_START = re.compile(r"\s*\d+[ \t]*\n\d+:\d\d:\d\d[,.]\d+ *-->")
-_POSITION = re.compile(r"\{\\[^{}]{1,40}\}")
-_PAUSE_SECONDS = 2
+# Only the tags that subtitles have, so that "x < 5 and y > 3" stays.
+_MARKUP = re.compile(
+    r"\{\\[^{}]{1,60}\}|<rt>[^<]*(?:</rt>)?|<[\d:.]{5,}>|</?(?:[ibusc]|v|ruby|font|lang|span)(?:\.[\w.-]*)?>"
+    r"|<(?:font|span)\s+\w+=[^<>]*>|<lang [\w-]+>",
+    re.IGNORECASE,
+)
+_VOICE = re.compile(r"<v(?:\.[\w.-]*)?[ \t]+([^<>\n]+)>")
+_LINE_BREAK = re.compile(r"\n|<br ?/?>|\\N")
+# Captions that roll follow each other at once.
+_ROLLING_GAP, _FLASH_SECONDS = 0.5, 0.1
+_GROWING_SHARE = 0.3
 
 
 def begins_srt(source: Source) -> bool:
@@ -39,30 +48,50 @@ def _read(source: Source, kind: str) -> Iterator[Record]:
 
     # The parser refuses a cue's number with a space after it. A line of one space, as in automatic captions, stays.
     text = "\n".join(line.rstrip() or line for line in source.read_all().lstrip().split("\n"))
+    if "-->" not in text and (not text or (kind == "vtt" and text.startswith("WEBVTT"))):
+        yield transcript_record(source, ())
+        return
     try:
         cues = webvtt.from_buffer(io.StringIO(text), format=kind).captions
     except Exception as error:  # its errors share no base class
         raise InputError(f"{source.name} is no {kind.upper()} file, or a damaged one ({error}).") from error
     if (missing := text.count("-->") - sum(1 + cue.raw_text.count("-->") for cue in cues)) > 0:
         source.notify(f"{missing} of its cues are empty or malformed, and are left out.")
+    yield transcript_record(source, _said_once(cues))
 
-    composer, pieces = Composer(), list[tuple[str, float]]()
-    speaker, shown, last_end = None, list[str](), 0.0
-    for cue in cues:
+
+def _said_once(cues: Sequence[Any]) -> Iterator[Caption]:
+    """Live and automatic captions roll: a cue opens with the last lines of the one before, or adds words to them."""
+    screens = [_lines(cue.raw_text) for cue in cues]
+    grown = sum(_added_words(before[-1], own[0]) is not None for before, own in pairwise(filter(None, screens)))
+    words_grow = grown > max(_GROWING_SHARE * len(screens), 1)
+    shown, last_end = list[tuple[str | None, str]](), 0.0
+    for cue, lines in zip(cues, screens, strict=True):
         start, end = (time.in_milliseconds() / 1000 for time in (cue.start_time, cue.end_time))
-        lines = list(filter(None, (one_line(html.unescape(_POSITION.sub("", own))) for own in cue.text.split("\n"))))
-        # Automatic captions roll: each cue opens with the last line of the one before.
-        rolls = lines[:1] == shown[-1:] and start <= last_end and (len(lines) > 1 or end - start < 0.1)
-        said, shown = " ".join(lines[rolls:]), lines or shown
-        if said:
-            has_new_speaker = cue.voice not in (None, speaker)
-            follows_pause = start - last_end >= _PAUSE_SECONDS and not said[0].islower()
-            if pieces and (has_new_speaker or follows_pause or is_closed(pieces[-1][0].rstrip())):
-                composer.placed(pieces, "seconds")
-                pieces = []
-            pieces.append((f"{cue.voice}: {said} " if has_new_speaker else f"{said} ", start))
-            speaker = cue.voice or speaker
-        last_end = end
-    if pieces:
-        composer.placed(pieces, "seconds")
-    yield document_record(source, composer.text, composer.blocks)
+        new = lines
+        if start <= last_end + _ROLLING_GAP and lines and shown:
+            texts, before = [text for _, text in lines], [text for _, text in shown]
+            repeated = next((count for count in range(len(texts), 0, -1) if texts[:count] == before[-count:]), 0)
+            # One line alone may really be said twice.
+            if repeated and (len(lines) > 1 or len(shown) > 1 or end - start < _FLASH_SECONDS):
+                new = lines[repeated:]
+            elif words_grow and (added := _added_words(shown[-1], lines[0])):
+                new = [(lines[0][0], added), *lines[1:]]
+        for speaker, own in groupby(new or [(None, "")], key=lambda line: line[0]):
+            yield Caption(start, end, " ".join(text for _, text in own), speaker)
+        shown, last_end = lines or shown, end
+
+
+def _lines(raw_text: str) -> list[tuple[str | None, str]]:
+    """Each with its speaker."""
+    parts = [None, *_VOICE.split(raw_text)]
+    return [
+        (speaker and one_line(html.unescape(speaker)), text)
+        for speaker, said in zip(parts[::2], parts[1::2], strict=True)
+        for line in _LINE_BREAK.split(said or "")
+        if (text := one_line(html.unescape(_MARKUP.sub("", line))))
+    ]
+
+
+def _added_words(before: tuple[Any, str], line: tuple[Any, str]) -> str | None:
+    return line[1][len(before[1]) :] if line[1].startswith(f"{before[1]} ") else None

@@ -8,9 +8,10 @@ from rubricate_core.text.paragraph_spans import is_closed
 from rubricate_core.text.records import Record
 
 from .columns import Columns, column_key, names_id_or_title, names_text
-from .delimited_rows import DELIMITERS, Header, Rows, find_header
+from .delimited_rows import CUT_OFF, DELIMITERS, Header, Row, Rows, find_header
 from .options import InputError
 from .source import Source
+from .transcripts import as_captions, names_captions, transcript_record
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _LONGEST_NAME, _MOST_TITLE_CHARS, _ROWS_TO_CHECK = 80, 600, 200
@@ -81,7 +82,20 @@ def read(source: Source, delimiters: str = DELIMITERS) -> Iterator[Record]:
     keys = [column_key(name) for name in header.names]
     positions = {key: keys.index(key) for key in columns.keys.intersection(keys)}
     rows = Rows(source, header, source.lines())
-    for line, cells, error in rows:
+    last_text = max(positions[key] for key in columns.texts if key in positions)
+    lines: Iterator[Row] = iter(rows)
+    if not source.options.text_column and names_captions(header.names):
+        table = list(lines)
+        if not any(error for *_, error in table) and (
+            captions := as_captions([dict(zip(header.names, cells, strict=False)) for _, cells, _ in table])
+        ):
+            yield transcript_record(source, captions)
+            return
+        lines = iter(table)
+    for line, cells, error in lines:
+        if error == CUT_OFF and len(cells) > last_text + 1:
+            source.notify(f"its last row, on line {line}, is short. If the file is cut off, later rows are missing.")
+            error = None
         if not error and _is_stray_line(header, cells) and keys[0] not in columns.texts:
             error = f"1 cell, but the header has {len(keys)}; a cell with a line break may lack its quotes"
         values = {key: cells[position] for key, position in positions.items() if position < len(cells)}

@@ -1,5 +1,6 @@
 """Excel workbooks. Each sheet that has a text column is read."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
@@ -15,6 +16,7 @@ from .options import InputError
 from .source import Source
 
 _EXCELS_LAST_ROW = 1_048_576
+_CONTROL_ESCAPE, _LINE_BREAK = re.compile("_x(00[01][0-9A-Fa-f])_"), re.compile("\r\n?|\v")
 
 Row = tuple[int, tuple[Any, ...]]
 
@@ -84,8 +86,10 @@ def _read_rows(source: Source, place: str, header: tuple[Any, ...], rows: Iterat
 
 
 def _unescape(cell: Any) -> Any:
-    """A workbook writes a carriage return as `_x000D_`."""
-    return cell.replace("_x000D_", "") if isinstance(cell, str) else cell
+    """A workbook writes a control character as `_x000D_`."""
+    if not isinstance(cell, str) or "_x00" not in cell:
+        return cell
+    return _LINE_BREAK.sub("\n", _CONTROL_ESCAPE.sub(lambda found: chr(int(found[1], 16)), cell))
 
 
 def _names(cells: tuple[Any, ...]) -> list[str]:

@@ -11,6 +11,7 @@ from xml.parsers import expat
 
 from rubricate_core.text.records import one_line
 
+from .formulas import join_runs, math_text
 from .options import InputError, ReadOptions
 from .source import Source
 
@@ -166,20 +167,23 @@ def inline_text(element: Element) -> str:
     return one_line(raw_text(element))
 
 
-def raw_text(element: Element, in_math: bool = False) -> str:
+def raw_text(element: Element) -> str:
     """All the text, in italics, subscripts and MathML too."""
     if element.tag in _SKIPPED:
         return ""
-    if element.tag == "alternatives" and (math := element.find("math")) is not None:
-        return raw_text(math)
-    if not len(element) and not in_math and element.tag not in _SPACED and element.tag != "tex-math":
-        return element.text or ""
-    in_math = in_math or element.tag == "math"
-    parts = [element.text or ""]
-    for child in element:
-        parts += [raw_text(child, in_math), child.tail or ""]
+    if element.tag == "math" or (element.tag == "alternatives" and element.find("math") is not None):
+        return math_text(next(element.iter("math")))
     if element.tag == "tex-math":
-        return "".join(parts).rpartition(r"\begin{document}")[2].partition(r"\end{document}")[0]
-    # The white space between MathML's elements is only layout.
-    text = "".join(part for part in parts if not (in_math and part.isspace()))
+        return "".join(element.itertext()).rpartition(r"\begin{document}")[2].partition(r"\end{document}")[0]
+    text = element.text or ""
+    if len(element):
+        text = join_runs([(text, ""), *(run for child in element for run in inline_runs(child))])
     return f" {text} " if element.tag in _SPACED else text
+
+
+def inline_runs(element: Element) -> list[tuple[str, str]]:
+    """Its text with its place on the line, and the text after it."""
+    face = element.get("face", "")  # as EndNote marks them
+    place = "sup" if "superscript" in face else "sub" if "subscript" in face or element.tag == "inf" else element.tag
+    is_fraction = element.tag in ("math", "inline-formula") and element.find(".//mfrac") is not None
+    return [(raw_text(element), "fraction" if is_fraction else place), (element.tail or "", "")]

@@ -8,7 +8,9 @@ from typing import Any
 from .blocks import Block, BlockKind, trimmed
 
 # Only a text with such a line is given to the parser, which is slow.
-_MARKED_LINE = re.compile(r"\n[ \t\ufeff]*+(?:#{1,6}[ \t]|```|~~~|[=|:-][ =|:-]++\n)")
+_MARKED_LINE = re.compile(r"\n[ \t\ufeff]*+(?:#{1,6}[ \t]|```|~~~|[=|:-][ =|:-]++\n|(?:\*\*|__)[^\n]{1,100}[*_:] *\n)")
+# People write a heading so. A whole sentence in bold is none.
+_BOLD_LINE = re.compile(r"(\*\*\*?|__)((?:(?!\1).){1,90}(?<![.!,;。 ]))\1:? *")
 _LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(?=[\w-]+ ?:|#).{0,10000}?\n(?:---|\.\.\.)[ \t]*(?=[\r\n]|\Z)", re.DOTALL)
 _ANCHOR = re.compile(r"\s*\{#[^{}]*\}$|^[=-]{3,} ")
@@ -42,7 +44,13 @@ def markdown_blocks(text: str) -> list[Block]:
     # Plain text indents its paragraphs and quotations too.
     indents_code = any(token.markup.startswith("#") for token in tokens)
     blocks = [Block(*trimmed(text, 0, body), "code")] if body else []
+    level = 0
     for token, following in pairwise([*tokens, *tokens[-1:]]):
+        if token.type == "paragraph_open" and not token.level:
+            start, end = trimmed(text, lines[token.map[0]], lines[token.map[0] + 1])
+            bold, after = _BOLD_LINE.fullmatch(text, start, end), text[end : end + 200].lstrip()
+            if bold and after and not after[0].islower() and (heading := _plain_text(bold[2], references)):
+                blocks.append(Block(start, end, "heading", level + 1, heading=heading.rstrip(":")))
         kind = _kind(token, indents_code)
         if kind is None:
             continue
@@ -53,7 +61,7 @@ def markdown_blocks(text: str) -> list[Block]:
             continue
         is_heading = token.markup[0] == "#" or len(following.content) <= _LONGEST_UNDERLINED
         if is_heading and (heading := _plain_text(following.content, references)):
-            blocks.append(Block(start, end, kind, int(token.tag[1]), heading=heading))
+            blocks.append(Block(start, end, kind, level := int(token.tag[1]), heading=heading))
     return blocks
 
 

@@ -1,6 +1,7 @@
 """The same short guide in every document format, and a writer of small PDFs."""
 
 import io
+import zipfile
 
 import docx
 
@@ -11,18 +12,18 @@ PATHS = {HULLS: ["Sailing", "Boats"], SAILS: ["Sailing", "Boats", "Sails"], WIND
 _HEADINGS = [(1, "Sailing", None), (2, "Boats", HULLS), (3, "Sails", SAILS), (2, "Weather", WIND)]
 
 
-def pdf(*pages, encrypted=False):
-    """Each page is a list of (x, y from the top, size, text), in Courier. A text that starts with * is bold."""
+def pdf(*pages, encrypted=False, rotation=0):
+    """Each page is a list of (x, y from the top, size, text), in Courier. A text that starts with * is bold.
+
+    A string in the list is drawn as it is.
+    """
     font = "<< /Type /Font /Subtype /Type1 /BaseFont /Courier{} >>"
     fonts = f"<< /R {font.format('')} /B {font.format('-Bold')} >>"
     kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
     objects = ["<< /Type /Catalog /Pages 2 0 R >>", f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>"]
     for lines in pages:
-        stream = "".join(
-            f"BT /{'RB'[text[0] == '*']} {size} Tf {x} {800 - y} Td <{text.lstrip('*').encode().hex()}> Tj ET\n"
-            for x, y, size, text in lines
-        )
-        page = f"/Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Resources << /Font {fonts} >>"
+        stream = "".join(f"{line if isinstance(line, str) else _drawn(*line)}\n" for line in lines)
+        page = f"/Type /Page /Parent 2 0 R /Rotate {rotation} /MediaBox [0 0 600 800] /Resources << /Font {fonts} >>"
         objects += [
             f"<< {page} /Contents {len(objects) + 2} 0 R >>",
             f"<< /Length {len(stream)} >>\nstream\n{stream}endstream",
@@ -37,6 +38,50 @@ def pdf(*pages, encrypted=False):
     )
     trailer = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R {lock} >>\nstartxref\n{len(content)}\n%%EOF\n"
     return f"{content}xref\n0 {len(objects) + 1}\n0000000000 65535 f \n{index}{trailer}".encode()
+
+
+def _drawn(x, y, size, text):
+    return f"BT /{'RB'[text[0] == '*']} {size} Tf {x} {800 - y} Td <{text.lstrip('*').encode().hex()}> Tj ET"
+
+
+_NUMBERING = """<w:abstractNum w:abstractNumId="0">
+<w:lvl w:ilvl="0"><w:start w:val="4"/><w:numFmt w:val="upperRoman"/><w:lvlText w:val="Article %1."/></w:lvl>
+<w:lvl w:ilvl="1"><w:start w:val="1"/><w:numFmt w:val="lowerLetter"/><w:lvlText w:val="%1(%2)"/></w:lvl>
+</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>
+<w:num w:numId="2"><w:abstractNumId w:val="0"/><w:lvlOverride w:ilvl="0"><w:startOverride w:val="9"/></w:lvlOverride>
+</w:num>"""
+
+
+def word_xml(body, is_strict=False):
+    """A Word file with this body, two numbered lists, and a web page under the id `chunk`."""
+    usual = "http://schemas.openxmlformats.org/{}/2006/{}"
+    form = "http://purl.oclc.org/ooxml/{}/{}" if is_strict else usual
+    links, main = form.format("officeDocument", "relationships"), form.format("wordprocessingml", "main")
+    spaces = f'xmlns:w="{main}" xmlns:r="{links}" xmlns:m="{form.format("officeDocument", "math")}"'
+
+    def related(*parts):
+        entries = "".join(f'<Relationship Id="{id_}" Type="{links}/{kind}" Target="{to}"/>' for id_, kind, to in parts)
+        return f'<Relationships xmlns="{usual.format("package", "relationships")}">{entries}</Relationships>'
+
+    types = "".join(f'<Default Extension="{own}" ContentType="text/{own}"/>' for own in ("xml", "rels", "html"))
+    files = {
+        "[Content_Types].xml": f'<Types xmlns="{usual.format("package", "content-types")}">{types}</Types>',
+        "_rels/.rels": related(("main", "officeDocument", "word/document.xml")),
+        "word/_rels/document.xml.rels": related(("n", "numbering", "numbers.xml"), ("chunk", "aFChunk", "a.html")),
+        "word/document.xml": f"<w:document {spaces}><w:body>{body}</w:body></w:document>",
+        "word/numbers.xml": f"<w:numbering {spaces}>{_NUMBERING}</w:numbering>",
+        "word/a.html": "<html><body><p>Pasted in.</p></body></html>",
+    }
+    return zipped(files)
+
+
+def zipped(files):
+    with zipfile.ZipFile(output := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(
+                zipfile.ZipInfo(name), content, zipfile.ZIP_STORED if name == "mimetype" else zipfile.ZIP_DEFLATED
+            )
+    return output.getvalue()
 
 
 def word(fill):

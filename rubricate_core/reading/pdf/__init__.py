@@ -28,7 +28,10 @@ def read(source: Source) -> Iterator[Record]:
     pages, outline = extract(source)
     blank = [str(number) for number, lines in enumerate(pages, start=1) if not lines]
     if len(blank) == len(pages):
-        raise InputError(f"{source.name} has no text. If it is a scan, run it through OCR first.")
+        raise InputError(
+            f"{source.name} has no text. "
+"If it is a scan, convert it with Docling, and pass its JSON; or run it through OCR."
+        )
     if blank:
         named = ", ".join(blank[:_MOST_PAGES_NAMED]) + ", ..." * (len(blank) > _MOST_PAGES_NAMED)
         source.notify(f"no text on page{'s' * (len(blank) > 1)} {named}. A scanned page needs OCR.")

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from itertools import groupby
+from typing import Any
 
 from .lines import body_size, letters
 from .paragraphs import CAPTION, Paragraph
@@ -9,6 +11,7 @@ from .paragraphs import CAPTION, Paragraph
 _NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d)|[IVX]{1,5}(?=\.))((?:\.\d{1,2})*)\.? +(?=[^\W\d]|\d+[^\W\d])")
 _LONGEST_CHARS, _LONGEST_LINES, _LONGEST_PLAIN = 160, 3, 70
 _TITLE_PLACES = 6
+_MOST_IN_A_ROW, _FEW_HEADINGS, _MOST_SHARE = 2, 20, 0.3
 
 
 def mark_headings(paragraphs: list[Paragraph]) -> str:
@@ -22,6 +25,7 @@ def mark_headings(paragraphs: list[Paragraph]) -> str:
         for own, after in zip(paragraphs, followers, strict=False)
         if own.level or _is_heading(own, after, body, bold_marks)
     ]
+    headings = _without_runs(paragraphs, headings)
     title = _title(paragraphs, headings, body)
     headings = [own for own in _without_front_matter(headings) if own is not title]
     _set_levels(headings, 1 if title is None else 2)
@@ -57,6 +61,28 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | None, body: float, 
     return text.isupper() and len(letters(text)) > 5 and len(following.lines) > 1
 
 
+def _style(heading: Paragraph) -> tuple[float, bool, bool]:
+    return round(heading.lines[0].size * 2) / 2, heading.lines[0].is_bold, heading.text.isupper()
+
+
+def _without_runs(paragraphs: list[Paragraph], headings: list[Paragraph]) -> list[Paragraph]:
+    """A heading heads some text. Lines of one type that follow each other, or that are much of the text, are none."""
+    styles = {id(own): _style(own) for own in headings if not own.level}
+    unwanted, sizes = set(), Counter[Any]()
+    for style, group in groupby(paragraphs, key=lambda own: styles.get(id(own))):
+        run = list(group)
+        sizes[style] += sum(len(own.text) for own in run)
+        # "2", "2.1" and "2.1.1" may.
+        depths = {number[1].count(".") for own in run if (number := _NUMBER.match(own.text))}
+        if style and len(run) > max(_MOST_IN_A_ROW, len(depths)):
+            unwanted.update(map(id, run))
+    counts = Counter(styles.values())
+    common = {
+        own for own, count in counts.items() if count > _FEW_HEADINGS and sizes[own] > _MOST_SHARE * sizes.total()
+    }
+    return [own for own in headings if id(own) not in unwanted and styles.get(id(own)) not in common]
+
+
 def _title(paragraphs: list[Paragraph], headings: list[Paragraph], body: float) -> Paragraph | None:
     """The largest type of all, near the top, and used only once."""
     largest = max((own.lines[0].size for own in headings), default=0)
@@ -77,20 +103,17 @@ def _without_front_matter(headings: list[Paragraph]) -> list[Paragraph]:
 def _set_levels(headings: list[Paragraph], top: int) -> None:
     """By the outline; or else by a number's depth; or else as others in the same type; or else by size."""
 
-    def style(heading: Paragraph) -> tuple[float, bool, bool]:
-        return round(heading.lines[0].size * 2) / 2, heading.lines[0].is_bold, heading.text.isupper()
-
     shift = top - min((own.level for own in headings if own.level), default=top)
-    known: dict[tuple[float, bool, bool], Counter[int]] = {style(own): Counter() for own in headings}
+    known: dict[tuple[float, bool, bool], Counter[int]] = {_style(own): Counter() for own in headings}
     for heading in headings:
         if heading.level:
             heading.level += shift
         elif number := _NUMBER.match(heading.text):
             heading.level = top + number[1].count(".")
         if heading.level:
-            known[style(heading)][heading.level] += 1
+            known[_style(heading)][heading.level] += 1
     levels, level = {}, top - 1
     for own in sorted(known, reverse=True):
         level = levels[own] = known[own].most_common(1)[0][0] if known[own] else level + 1
     for heading in headings:
-        heading.level = heading.level or levels[style(heading)]
+        heading.level = heading.level or levels[_style(heading)]

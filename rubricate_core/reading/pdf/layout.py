@@ -10,7 +10,7 @@ from .lines import Line, body_size, letters
 
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:[^\W\d]{1,7}\.? )?\d{1,5}(?: ?(?:/|[^\W\d]{1,3}) ?\d{1,5})?|[ivx]{1,5})\W*")
 _MARKER = re.compile(r"[•◦▪‣●·]|\(?(?:\d{1,2}|[a-z])[.)]")
-_MARGIN_ROWS = 3
+_MARGIN_ROWS, _RUNNING_SHARE = 3, 0.4
 _LEAST_COLUMN_LINES, _LEAST_COLUMN_CHARS = 3, 12
 _DEEPEST_DIVISION = 2
 # In ems: the gap that parts two cells of a row.
@@ -32,7 +32,25 @@ def without_margins(pages: list[list[Line]]) -> list[list[Line]]:
     for lines in repeats.values():
         if len({line.page for line in lines}) >= (3 if len(pages) > 5 else 2):
             unwanted.update(id(line) for line in lines if line.size < 1.3 * body)
+    unwanted.update(map(id, _running_heads(pages)))
     return [[line for line in lines if id(line) not in unwanted] for lines in pages]
+
+
+def _running_heads(pages: list[list[Line]]) -> Iterator[Line]:
+    """The very same words in the same place on many pages, however large they are and however near the text."""
+    repeats: dict[tuple[str, int], list[Line]] = defaultdict(list)
+    for lines in pages:
+        rows = sorted({round(line.baseline) for line in lines})
+        for line in lines:
+            if not line.is_ruled_row and round(line.baseline) in (*rows[:_MARGIN_ROWS], *rows[-_MARGIN_ROWS:]):
+                repeats[line.text, round(line.baseline / 4)].append(line)
+    for lines in repeats.values():
+        if len({line.page for line in lines}) >= max(3, _RUNNING_SHARE * len(pages)) and any(
+            map(str.isalpha, lines[0].text)
+        ):
+            # Few words on a page make it a slide, whose title may come again.
+            is_slide = lines[0].size > 20 and len(pages[lines[0].page - 1]) < 15
+            yield from () if is_slide else lines
 
 
 def _is_title(line: Line, body: float) -> bool:
@@ -41,7 +59,9 @@ def _is_title(line: Line, body: float) -> bool:
 
 def _margin_lines(lines: list[Line], body: float) -> Iterator[tuple[Line, bool]]:
     """Those above the first wide gap and below the last, each with whether it is in the outermost row."""
-    ordered = sorted((line for line in lines if line.is_upright), key=lambda line: line.baseline)
+    ordered = sorted(
+        (line for line in lines if line.is_upright and not line.is_ruled_row), key=lambda line: line.baseline
+    )
     for inwards in (ordered, ordered[::-1]):
         rows: list[list[Line]] = []
         outside = 0
@@ -128,7 +148,8 @@ def _whole_lines(runs: list[Line]) -> list[Line]:
     """Join the runs that follow each other on one baseline, and give each line its column's edges."""
     lines: list[Line] = []
     for run in runs:
-        if lines and run.is_upright and run.is_beside(last := lines[-1]) and run.left >= last.right:
+        is_free = bool(lines) and not run.is_ruled_row and not lines[-1].is_ruled_row
+        if is_free and run.is_upright and run.is_beside(last := lines[-1]) and run.left >= last.right:
             is_cell = run.left - last.right > _CELL_GAP * run.size
             cells = [*last.cells, run.text] if is_cell else [*last.cells[:-1], f"{last.cells[-1]} {run.text}"]
             longer = max(last, run, key=lambda line: len(line.text))

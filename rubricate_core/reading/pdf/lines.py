@@ -1,9 +1,26 @@
-"""A line of a page, and a bookmark. Lengths are in points, from the page's top left corner."""
+"""A word and a line of a page, and a bookmark. Lengths are in points, from the page's top left corner."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
+
+
+class Word(NamedTuple):
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    is_bold: bool
+    is_monospaced: bool
+    # In degrees, from the direction of most of its page's text.
+    angle: float
+    is_faint: bool
+
+    @property
+    def is_upright(self) -> bool:
+        return abs(self.angle) < 20
 
 
 @dataclass
@@ -18,12 +35,13 @@ class Line:
     is_bold: bool
     is_monospaced: bool
     is_upright: bool = True
+    is_ruled_row: bool = False
     # The edges of the column that it stands in.
     column: tuple[float, float] = (0.0, 0.0)
 
     @property
     def text(self) -> str:
-        return " ".join(self.cells)
+        return " ".join(filter(None, self.cells))
 
     def is_beside(self, other: "Line") -> bool:
         return self.page == other.page and abs(self.baseline - other.baseline) < 0.5 * max(self.size, other.size)
@@ -35,7 +53,7 @@ class Bookmark(NamedTuple):
     page: int | None
 
 
-def body_size(lines: Iterable[Line]) -> float:
+def body_size(lines: Iterable[Line | Word]) -> float:
     """The size in which most of the text is set."""
     sizes: Counter[float] = Counter()
     for line in lines:

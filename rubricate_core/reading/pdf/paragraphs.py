@@ -63,6 +63,7 @@ def join_lines(lines: list[Line], outline: Sequence[Bookmark]) -> list[Paragraph
         else:
             paragraphs.append(Paragraph([line], kind))
         index += 1
+    paragraphs = _rejoined(paragraphs, body)
     words = Counter(word.lower() for line in lines for word in _HYPHENATED_WORD.findall(line.text))
     for paragraph in paragraphs:
         texts = [line.text for line in paragraph.lines]
@@ -96,7 +97,7 @@ def _leadings(lines: list[Line]) -> dict[float, float]:
 def _kind(lines: list[Line], index: int, is_typewritten: bool) -> BlockKind:
     line = lines[index]
     neighbours = [*lines[max(index - 1, 0) : index], *lines[index + 1 : index + 2]]
-    if _is_row(line) and any(map(_is_row, neighbours)):
+    if line.is_ruled_row or (_is_row(line) and any(map(_is_row, neighbours))):
         return "table"
     if line.is_monospaced and not is_typewritten and any(other.is_monospaced for other in neighbours):
         return "code"
@@ -182,6 +183,35 @@ def _interrupted(paragraphs: list[Paragraph], line: Line, body: float) -> Paragr
                 else None
             )
     return None
+
+
+def _rejoined(paragraphs: list[Paragraph], body: float) -> list[Paragraph]:
+    """A paragraph that starts in lower case goes on from one that broke off, if only notes and floats lie between."""
+
+    def is_running_text(paragraph: Paragraph) -> bool:
+        first, last = paragraph.lines[0], paragraph.lines[-1]
+        is_body = abs(last.size - body) <= 0.06 * body and not CAPTION.match(first.text) and first.is_upright
+        return is_body and paragraph.kind in ("paragraph", "list_item") and not _is_short(first, first)
+
+    kept: list[Paragraph] = []
+    for paragraph in paragraphs:
+        first, earlier = paragraph.lines[0], None
+        resumes = first.text[0].islower() and (is_running_text(paragraph) or is_closed(first.text))
+        if resumes and paragraph.kind == "paragraph" and abs(first.size - body) <= 0.06 * body:
+            between = []
+            for earlier in kept[: -_MOST_INTERRUPTIONS - 1 : -1]:
+                if earlier.level or is_running_text(earlier):
+                    break
+                between.append(earlier)
+            has_float = any(CAPTION.match(own.lines[0].text) or own.lines[0].size < 0.94 * body for own in between)
+            has_heading = any(own.lines[0].is_bold and own.lines[0].size > 1.05 * body for own in between)
+            if not has_float or has_heading:
+                earlier = None
+        if earlier and not earlier.level and is_running_text(earlier) and not is_closed(earlier.lines[-1].text):
+            earlier.lines += paragraph.lines
+        else:
+            kept.append(paragraph)
+    return kept
 
 
 def _with_joint(text: str, following: str, words: Counter[str]) -> str:

@@ -102,7 +102,7 @@ def test_a_gzip_file_that_is_cut_off_gives_what_it_has(tmp_path):
     ("content", "options", "message"),
     [
         (b"%PDF-1.7", {}, "is a damaged PDF"),
-        (b"{\\rtf1", {}, "is an RTF file.*The formats are"),
+        (b"{\\rtf1", {}, "cannot be read as rtf"),
         (bytes(range(256)), {}, "binary data"),
         ("<?xml version='1.0'?><rss><item/></rss>", {}, "starts with <rss>"),
         ("id,title,year\n1,A,2020\n", {}, "Its columns are: id, title, year"),
