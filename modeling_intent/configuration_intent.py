@@ -19,6 +19,8 @@ class IntentConfig(PortableConfig):
         convolution_widths: In place of that encoder, a convolution over word pieces for each of these widths.
         convolution_size: Their channels.
         vocab_size, piece_size: The rows and the width of their table of word pieces.
+        piece_scale: A factor on that table, which is then kept as it is in training. 0 leaves both out.
+        scripts: The Unicode scripts that it has learnt, such as `Latin`. It refuses others, unless this is `None`.
         separator_id: The piece that closes a sentence.
         sentence_pooling: A sentence's state is the encoder's at the `separator` before it, its tokens' `mean`,
             or with `mean_max` their mean and their maximum.
@@ -56,6 +58,8 @@ class IntentConfig(PortableConfig):
     convolution_size: int = 160
     vocab_size: int = 0
     piece_size: int = 64
+    piece_scale: float = 0.0
+    scripts: list[str] | None = None
     separator_id: int = 0
     sentence_pooling: str = "separator"
     context_size: int = 0

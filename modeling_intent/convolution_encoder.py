@@ -18,6 +18,7 @@ class ConvolutionEncoder(nn.Module):
         super().__init__()
         self.separator_id, self.widths = config.separator_id, list(config.convolution_widths or ())
         self.pieces = nn.Embedding(config.vocab_size, config.piece_size)
+        self.scale = config.piece_scale or 1.0
         self.places = nn.Embedding(_PLACES, config.piece_size)
         sizes = [config.piece_size, *[config.convolution_size] * len(self.widths)]
         # As linear layers over neighbours side by side, they need no transposed copy of the states.
@@ -36,7 +37,7 @@ class ConvolutionEncoder(nn.Module):
         numbers = is_separator.cumsum(1)
         starts = input_ids.new_zeros(input_ids.shape[0], input_ids.shape[1] + 1)
         places = positions - starts.scatter_add(1, numbers, positions * is_separator).gather(1, numbers)
-        states = self.pieces(input_ids)
+        states = self.scale * self.pieces(input_ids)
         if self.training:
             states = self.dropout(states) * (torch.rand_like(states[..., :1]) > _HIDDEN_PIECES_SHARE)
         states = states + self.places(places.clamp(max=_PLACES - 1))

@@ -11,6 +11,7 @@ from rubricate_core.checks import check_choice, check_count
 from rubricate_core.roles.role_features import TopicWords, role_features
 from rubricate_core.roles.windows import build_windows
 from rubricate_core.text.split_document import as_document
+from rubricate_core.text.words import normalize
 
 from .configuration_intent import SENTENCE_POOLINGS
 
@@ -25,12 +26,14 @@ class IntentProcessor(DocumentProcessor):
         vocabulary: The topic model's words.
         sentence_pooling: As in the model's config.
         prefix_ids: What the encoder expects before any text, as e5 does.
+        normalizes: The encoder gets the text in lower case, with its digit runs folded.
     """
 
     max_length: int = 512
     vocabulary: list[str] = field(default_factory=list)
     sentence_pooling: str = "separator"
     prefix_ids: list[int] = field(default_factory=list)
+    normalizes: bool = False
 
     def __post_init__(self) -> None:
         check_count("max_length", self.max_length, minimum=3 + len(self.prefix_ids))
@@ -71,7 +74,7 @@ class IntentProcessor(DocumentProcessor):
             raise ValueError("Cannot encode a blank document.")
         check_label_ids([] if labels is None else labels)
         windows = build_windows(
-            tokenize(self.tokenizer, sentences),
+            tokenize(self.tokenizer, list(map(normalize, sentences)) if self.normalizes else sentences),
             self.max_length,
             self.tokenizer.cls_token_id,
             self.tokenizer.sep_token_id,

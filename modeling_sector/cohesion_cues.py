@@ -51,7 +51,9 @@ def cohesion_cues(
     )
 
     cosines = [*plain, *_cosines(vectors, _WINDOW_SCALES, _OWN_WINDOWS)]
-    raw = torch.stack([*cosines, *_crossing_links(slots, distances, weights, totals), lengths.to(mask.dtype).log1p() / 3], -1)
+    raw = torch.stack(
+        [*cosines, *_crossing_links(slots, distances, weights, totals), lengths.to(mask.dtype).log1p() / 3], -1
+    )
     mean = (raw * mask[..., None]).sum(1, keepdim=True) / counts[..., None]
     spread = (((raw - mean).square() * mask[..., None]).sum(1, keepdim=True) / counts[..., None]).sqrt()
     shares = [

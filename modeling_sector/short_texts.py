@@ -25,7 +25,9 @@ def contrast(directions: torch.Tensor, counts: torch.Tensor) -> torch.Tensor:
     pairs = left * (left - 1) + right * (right - 1)
     within = (before.square().sum(-1) + after.square().sum(-1) - left - right) / pairs.clamp(min=1)
     across = torch.linalg.vecdot(before, after) / (left * right).clamp(min=1)
-    lost = (within - across) / (within.clamp(min=0) + _LEAST_LIKENESS) * (left * right).to(within.dtype).sqrt() / _WINDOW
+    lost = (
+        (within - across) / (within.clamp(min=0) + _LEAST_LIKENESS) * (left * right).to(within.dtype).sqrt() / _WINDOW
+    )
     lost = lost * (torch.minimum(left, right) >= _LEAST_SIDE) * (2 - 2 * counts / LONGEST_SHORT_TEXT).clamp(0, 1)
     is_peak = lost >= nn.functional.max_pool1d(lost[:, None], 5, stride=1, padding=2)[:, 0] - _NEAR_PEAK
     return (lost - _USUAL_CONTRAST).clamp(min=0) * is_peak

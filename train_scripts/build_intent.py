@@ -15,13 +15,14 @@ from .starting.pretrained import (
     copy_weights,
     is_trained_model,
     load_encoder,
+    load_table,
     load_trained,
     narrowed,
     prefix_ids,
     window_size,
 )
 
-_LIGHT_ENCODER_SETTINGS = ("convolution_widths", "convolution_size", "piece_size", "sentence_pooling")
+_LIGHT_ENCODER_SETTINGS = ("convolution_widths", "convolution_size", "piece_size", "piece_scale", "sentence_pooling")
 # Convolutions have no limit of their own. This bounds the memory that one window takes.
 _LIGHT_WINDOW = 2048
 _PIECE_RMS, _PLACE_RMS = 0.4, 0.1
@@ -35,6 +36,7 @@ def build_intent_model(
     max_length: int | None = None,
     attention_dropout: float | None = None,
     encoder_prefix: str | None = None,
+    word_vectors: str | None = None,
     word_rule: WordRule = WORD_RULE,
     **config_options: Any,
 ) -> IntentModel:
@@ -42,10 +44,17 @@ def build_intent_model(
 
     `config_options` go to `IntentConfig`; `topic_vocab_size` is an upper limit. If `encoder` is an INTENT
     model, the layers above its encoder are taken too where they fit, all but its topic model. With
-    `convolution_widths`, only the encoder's tokenizer and word vectors are taken.
+    `convolution_widths`, only the encoder's tokenizer and word vectors are taken; or its tokenizer alone, if the
+    file `word_vectors` has a table for it. That table is not trained, so the languages that share it stay together.
     """
     trained = load_trained(encoder, IntentModel) if is_trained_model(encoder) else None
     pretrained, tokenizer = (trained.encoder, trained.processor.tokenizer) if trained else load_encoder(encoder)
+    table = None if word_vectors is None else load_table(word_vectors, tokenizer)
+    if table is not None:
+        config_options |= {
+            "piece_size": table.shape[1],
+            "piece_scale": _PIECE_RMS / float(table.square().mean().sqrt()),
+        }
     goes_on_light = trained is not None and bool(trained.config.convolution_widths)
     if trained and goes_on_light:
         config_options |= {name: getattr(trained.config, name) for name in _LIGHT_ENCODER_SETTINGS}
@@ -79,11 +88,15 @@ def build_intent_model(
             vocabulary=vocabulary,
             sentence_pooling=config.sentence_pooling,
             prefix_ids=prefix,
+            normalizes=bool(config.piece_scale),
         )
     except ValueError as error:
         raise TrainingError(f"Cannot use {encoder}: {error}") from error
     model = IntentModel(config, processor)
-    if is_light and not goes_on_light:
+    if table is not None:
+        model.encoder.pieces.weight.data.copy_(table)
+        model.encoder.places.weight.data.mul_(_PLACE_RMS)
+    elif is_light and not goes_on_light:
         _start_pieces(model, pretrained.get_input_embeddings().weight[: len(tokenizer)])
     else:
         copy_weights(pretrained, model.encoder, {})

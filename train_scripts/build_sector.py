@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-import safetensors.torch
 import torch
 
 from modeling_sector import SectorConfig, SectorModel, SectorProcessor
@@ -23,6 +22,7 @@ from .starting.pretrained import (
     check_runs_alone,
     copy_weights,
     load_encoder,
+    load_table,
     load_tokenizer,
     narrowed,
     prefix_ids,
@@ -153,10 +153,7 @@ def _word_vectors(encoder: str, file: str | None) -> tuple[torch.Tensor, Any]:
     if file is None:
         pretrained, tokenizer = load_encoder(encoder)
         return pretrained.get_input_embeddings().weight[: len(tokenizer)], tokenizer
-    tokenizer, table = load_tokenizer(encoder), safetensors.torch.load_file(file).get("table")
-    if table is None or len(table) != len(tokenizer):
-        raise TrainingError(f"{file} needs a `table` with a row for each of the {len(tokenizer)} pieces of {encoder}.")
-    return table.float(), tokenizer
+    return load_table(file, tokenizer := load_tokenizer(encoder)), tokenizer
 
 
 def _transformer_options(encoder: Any, tokenizer: Any) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -12,6 +13,7 @@ from modeling_intent.configuration_intent import SENTENCE_POOLINGS
 
 from .build_intent import build_intent_model, freeze_lower_layers, relabel_intent_model
 from .corpora.auxiliary_corpora import join_examples
+from .corpora.code_switching import CodeSwitcher
 from .corpora.seen_documents import remember
 from .corpora.splits import MapDocuments, Split
 from .corpora.teaching import read_unlabelled, teach
@@ -31,7 +33,7 @@ _CONFIG_FLAGS = (
     "classifier_dropout",
 )
 _NEW_MODEL_FLAGS = (
-    *("encoder", "encoder_prefix", "max_seq_length", "attention_dropout"),
+    *("encoder", "encoder_prefix", "word_vectors", "max_seq_length", "attention_dropout"),
     *(*_CONFIG_FLAGS, "topic_warmup_steps"),
 )
 _PRESETS: dict[str, dict[str, Any]] = {
@@ -76,6 +78,13 @@ class IntentArguments(RunArguments):
     convolution_widths: list[int] | None = flag(None, "Convolutions in place of the encoder. With --preset small, 3.")
     convolution_size: int | None = flag(None, "Their channels. By default 160.")
     piece_size: int | None = flag(None, "The width of their word piece vectors. By default 64.")
+    word_vectors: str | None = flag(
+        None, "A safetensors file with their `table` for the encoder's pieces, kept frozen."
+    )
+    code_switch_share: float | None = flag(
+        None, "With a multilingual table, this share is shown in other languages' words."
+    )
+    scripts: list[str] | None = flag(None, "The model refuses a text in any other Unicode script than these.")
     classifier_hidden_size: int | None = flag(None, "The width of the label MLP. By default 250.")
     classifier_dropout: float | None = flag(None, "On the sentences' states. By default 0.1.")
     topic_hidden_size: int | None = flag(None, "The width of the topic posterior. By default 250.")
@@ -117,12 +126,16 @@ class IntentArguments(RunArguments):
         self.check_at_least(1, "num_topics", "topic_vocab_size", "convolution_size", "piece_size")
         self.check_at_least(1, "classifier_hidden_size", "topic_hidden_size")
         self.check_at_least(0, "head_learning_rate", "topic_learning_rate", "topic_warmup_steps", "freeze_layers")
-        self.check_share("attention_dropout", "classifier_dropout")
+        self.check_share("attention_dropout", "classifier_dropout", "code_switch_share")
+        if self.word_vectors and not self.convolution_widths:
+            raise TrainingError("--word_vectors needs --preset small, or --convolution_widths.")
 
 
 class IntentRecipe(Recipe[IntentArguments]):
     arguments_class = IntentArguments
     corpus_kind = "abstracts"
+
+    switcher: CodeSwitcher | None = None
 
     def prepare(self, train: Split, validation: Split) -> tuple[IntentModel, Examples]:
         args = self.args
@@ -139,11 +152,12 @@ class IntentRecipe(Recipe[IntentArguments]):
                 max_length=args.max_seq_length,
                 attention_dropout=args.attention_dropout,
                 encoder_prefix=args.encoder_prefix,
+                word_vectors=args.word_vectors,
                 word_rule=self.word_rule,
                 auxiliary_head_sizes=head_sizes,
                 **args.given(_CONFIG_FLAGS),
             )
-        model.config.update({"temperature": 1.0, **args.given(["word_evidence_weight"])})
+        model.config.update({"temperature": 1.0, **args.given(["word_evidence_weight", "scripts"])})
         examples, held_out = self.encode(model, train), self.encode(model, validation)
         if model.config.use_topic_model:
             train_words, validation_words = (
@@ -158,7 +172,15 @@ class IntentRecipe(Recipe[IntentArguments]):
         examples = join_examples(model.processor, examples + taught, self.auxiliary_corpora)
         for example in examples if taught else ():
             example.setdefault("teacher_probabilities", torch.zeros(len(example["labels"]), len(train.labels)))
+        if args.code_switch_share:
+            self.switcher = CodeSwitcher(model, examples, self.args.scripts or ["Latin"])
         return model, examples
+
+    def epoch_examples(self, examples: Examples, epoch: int) -> Examples:
+        if self.switcher is None:
+            return examples
+        generator, share = np.random.default_rng([self.args.seed, epoch]), self.args.code_switch_share or 0
+        return [self.switcher(own, generator) if generator.random() < share else own for own in examples]
 
     def encode(self, model: IntentModel, split: Split) -> Examples:
         return [model.processor.encode(row, row["labels"], row.get("accepted_labels")) for row in split.rows]
@@ -177,7 +199,7 @@ class IntentRecipe(Recipe[IntentArguments]):
 
     def _set_up_encoder(self, model: IntentModel) -> None:
         args = self.args
-        if args.freeze_word_embeddings:
+        if args.freeze_word_embeddings or model.config.piece_scale:
             model.get_input_embeddings().requires_grad_(False)
         if not model.config.convolution_widths:
             if args.freeze_layers is not None:

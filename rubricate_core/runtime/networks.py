@@ -96,7 +96,8 @@ class ExportedIntent(ExportedModel):
     def encode(self, documents: Sequence[SplitDocument]) -> list[Features]:
         settings, texts = self.settings, [document.sentences for document in documents]
         layout = (settings["max_length"], self.pieces.cls_id, self.pieces.sep_id, settings["sentence_pooling"])
-        ids = map(unpack, self.pieces.cut([sentence for sentences in texts for sentence in sentences]))
+        every = [sentence for sentences in texts for sentence in sentences]
+        ids = map(unpack, self.pieces.cut(list(map(normalize, every)) if settings["normalizes"] else every))
         windows = (build_windows([next(ids) for _ in own], *layout, settings["prefix_ids"]) for own in texts)
         return [role_features(*pair, self._topic_words) for pair in zip(texts, windows, strict=True)]
 

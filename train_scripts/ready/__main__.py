@@ -1,9 +1,11 @@
 """Train a ready model by its recipe.toml, and pack it into the package: python -m train_scripts.ready NAME
 
-It can be stopped at any point and repeated. `titles` trains the ranker of title phrases.
+It can be stopped at any point and repeated. `titles` trains the ranker of title phrases, and `table` the word
+vectors that several models share, after which each of those must be trained again.
 """
 
 import argparse
+import random
 import shlex
 import subprocess
 import sys
@@ -12,9 +14,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import safetensors.numpy
 from transformers import AutoModel
 
 from dataset_scripts import export_corpus, load_corpus
+from rubricate_core.ready.compact_tables import compress_table
 from rubricate_core.ready.manifests import PACKED_DIR, READY_MODELS
 
 from ..corpora.seen_documents import remember
@@ -23,11 +27,16 @@ from .abstracts_corpus import joined_corpus
 from .non_nouns import non_nouns
 from .packing import pack_model
 from .title_ranker import collect_rankings, train_ranker, write_ranker
+from .word_vectors import distil_word_vectors
 
+# Canada's House of Commons does not allow commercial use.
+_NOT_FOR_TRAINING = ["*/covid_*"]
 RECIPE_FILE = "recipe.toml"
 _MOSTLY_ENGLISH = ("manuals", "textbooks", "legal", "meetings", "wiki_general")
 _TITLE_CORPORA = (*_MOSTLY_ENGLISH, "wiki_german", "wiki_japanese")
 _SEED = 42
+TABLE_FILE = PACKED_DIR / "tables/multilingual.safetensors"
+_TABLE_SIZE, _SENTENCES_A_CORPUS = 128, 6000
 
 
 def read_recipe(name: str) -> dict[str, Any]:
@@ -35,8 +44,17 @@ def read_recipe(name: str) -> dict[str, Any]:
 
 
 def stage_flags(stage: dict[str, Any], data_dir: Path, runs_dir: Path) -> list[str]:
-    flags = [flag.format(data=data_dir, runs=runs_dir) for flag in shlex.split(stage["flags"])]
-    return [*flags, "--do_predict", "false", "--output_dir", str(runs_dir / stage["name"]), "--resume_from_checkpoint"]
+    flags = [flag.format(data=data_dir, runs=runs_dir, table=TABLE_FILE) for flag in shlex.split(stage["flags"])]
+    return [
+        *flags,
+        "--leave_out_ids",
+        *_NOT_FOR_TRAINING,
+        "--do_predict",
+        "false",
+        "--output_dir",
+        str(runs_dir / stage["name"]),
+        "--resume_from_checkpoint",
+    ]
 
 
 def train(name: str, data_dir: Path, runs_dir: Path) -> Path:
@@ -69,21 +87,37 @@ def train_titles(data_dir: Path) -> None:
     write_ranker(train_ranker(collect_rankings(list(splits.values()), _SEED), _SEED), non_nouns(english))
 
 
+def train_table(data_dir: Path) -> None:
+    recipe, generator, sentences = read_recipe("general"), random.Random(_SEED), list[str]()
+    for corpus in recipe["corpora"]:
+        own = [
+            sentence
+            for article in _splits(corpus, data_dir)["train"].articles
+            for sentence in article.document.sentences
+        ]
+        sentences += generator.sample(own, min(len(own), _SENTENCES_A_CORPUS))
+    table = distil_word_vectors(recipe["packing"]["hub_model"], sentences, _TABLE_SIZE, _SEED)
+    safetensors.numpy.save_file(compress_table(table.numpy()), TABLE_FILE)
+
+
 def _splits(corpus: str, data_dir: Path) -> dict[str, Split]:
     folder = data_dir / corpus
     return {
-        str(name): Split.of(part) for name, part in load_corpus(corpus, folder if folder.is_dir() else None).items()
+        str(name): Split.of(part, None, _NOT_FOR_TRAINING)
+        for name, part in load_corpus(corpus, folder if folder.is_dir() else None).items()
     }
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=[*READY_MODELS, "titles"])
+    parser.add_argument("name", choices=[*READY_MODELS, "titles", "table"])
     parser.add_argument("--data_dir", type=Path, required=True, help="a folder with one folder a corpus")
     parser.add_argument("--runs_dir", type=Path, default=Path("runs"), help="where the stages are kept")
     args = parser.parse_args(argv)
     if args.name == "titles":
         train_titles(args.data_dir)
+    elif args.name == "table":
+        train_table(args.data_dir)
     else:
         pack(args.name, train(args.name, args.data_dir, args.runs_dir), args.data_dir)
 

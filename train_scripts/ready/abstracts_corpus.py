@@ -12,6 +12,7 @@ from dataset_scripts.schema import SPLITS, corpus_features
 from train_scripts.corpora.splits import Split, accepted_labels
 
 from .back_matter import back_matter, opens_back_matter
+from .foreign_headings import FOREIGN_HEADINGS
 
 LABELS = ["background", "objective", "methods", "results", "conclusions", "other"]
 # A sentence, and the labels that would be right for it.
@@ -54,10 +55,13 @@ def joined_corpus(
     seed: int,
     least_confidence: float = 0.0,
     masked_share: float = 0.0,
+    terse_share: float = 0.0,
+    foreign_share: float = 0.0,
 ) -> DatasetDict:
     """Only the training split gets inline headings and back matter, and loses its labels of low confidence.
 
     `masked_share` of its abstracts are written as research corpora often are: tokenised, and with `@` for numbers.
+    `terse_share` come again, cut down to a few sentences, and `foreign_share` with headings in other languages.
     """
     generator = random.Random(seed)
     features = corpus_features("abstracts", LABELS)
@@ -73,6 +77,10 @@ def joined_corpus(
                     if masked_share and generator.random() < masked_share:
                         sentences = [(_MARK.sub(r" \g<0> ", _NUMBER.sub("@", text)), own) for text, own in sentences]
                 rows.append(_row(row["id"], sentences))
+                for share, change in ((terse_share, cut_down), (foreign_share, with_foreign_headings)):
+                    if name == "train" and share and generator.random() < share:
+                        own = _relabel_back_matter(_sentences(corpus, row, splits[name].labels))
+                        rows.append(_row(row["id"], change(_without_doubtful(own, row, least_confidence), generator)))
         joined[name] = Dataset.from_list(rows, features=features)
     return joined
 
@@ -95,6 +103,33 @@ def with_headings(sentences: list[Sentence], generator: random.Random) -> list[S
                 else:
                     text = f"{heading} {text}"
             headed.append((text, labels))
+    return headed
+
+
+def cut_down(sentences: list[Any], generator: random.Random, most: int = 3) -> list[Any]:
+    """The first few, or as many from anywhere."""
+    count = min(generator.randint(1, most), len(sentences))
+    kept = range(count) if generator.random() < 0.25 else sorted(generator.sample(range(len(sentences)), count))
+    return [sentences[index] for index in kept]
+
+
+def with_foreign_headings(sentences: list[Sentence], generator: random.Random) -> list[Sentence]:
+    """The text is shuffled among its sentences at times, so that only the headings tell their roles."""
+    language, headed = generator.choice(FOREIGN_HEADINGS), list[Sentence]()
+    is_wide = any("\u3000" < letter < "\ua000" for letter in language[0])
+    form = generator.choice(["{}：", "{}:", "{} ", "【{}】", "[{}]"] if is_wide else ["{}: ", "{}: ", "{} : ", "{}. "])
+    texts = [text for text, _ in sentences]
+    if is_shuffled := generator.random() < 0.3:
+        generator.shuffle(texts)
+    for label, run in groupby(zip(texts, sentences, strict=True), key=lambda pair: pair[1][1][0]):
+        (text, (_, labels)), *others = run
+        if label != "other" and len(labels) <= len(_FINDING):
+            text = form.format(generator.choice(language[LABELS.index(label)].split("|"))) + text
+            labels = [label]
+        headed += [(text, labels), *([] if is_shuffled else [own for _, own in others])]
+    if generator.random() < 0.3:
+        words = generator.choices(texts[0].split(), k=4)
+        headed.append((form.format(generator.choice(language[-1].split("|"))) + "; ".join(words), ["other"]))
     return headed
 
 

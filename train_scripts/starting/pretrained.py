@@ -6,11 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import safetensors.numpy
 import torch
 import transformers
 from accelerate.utils import patch_environment
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
 from transformers.models.auto.tokenization_auto import get_tokenizer_config
+
+from rubricate_core.ready.compact_tables import expand_table
 
 from ..errors import TrainingError
 from ..ready.folders import resolve_model
@@ -65,6 +68,15 @@ def load_tokenizer(name: str) -> Any:
             if sum(piece.isalpha() and not piece.islower() and piece.isascii() for piece in pieces) > len(pieces) / 100:
                 return AutoTokenizer.from_pretrained(name, trust_remote_code=False, do_lower_case=False)
         return tokenizer
+
+
+def load_table(file: str, tokenizer: Any) -> torch.Tensor:
+    """Word piece vectors from a safetensors file: its `table`, or a compact one such as the ready models share."""
+    arrays = safetensors.numpy.load_file(file)
+    table = expand_table(**arrays) if set(arrays) == {"codes", "levels"} else arrays.get("table")
+    if table is None or len(table) != len(tokenizer):
+        raise TrainingError(f"{file} needs a `table` with a row for each of the tokenizer's {len(tokenizer)} pieces.")
+    return torch.tensor(table, dtype=torch.float32)
 
 
 def prefix_ids(name: str, tokenizer: Any, prefix: str | None) -> list[int]:
