@@ -20,7 +20,7 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
     """
 
     # Raise it whenever a reader's output changes: it is part of the cache's key.
-    VERSION = datasets.Version("1.2.0")
+    VERSION = datasets.Version("1.3.0")
 
     corpus_name: ClassVar[str]
     kind: ClassVar[Kind]

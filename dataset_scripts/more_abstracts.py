@@ -1,7 +1,10 @@
-"""Three corpora of abstracts as JSON Lines, each under its own label names."""
+"""Corpora of labelled sentences as JSON Lines, each under its own label names."""
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
+
+from datasets import ClassLabel, List
 
 from .builder import CorpusBuilder
 from .corpus_formats.json_abstracts import read_json_abstracts
@@ -45,4 +48,43 @@ class PubMed20kSample(_JsonAbstracts):
     labels = PubMed20k.labels
 
 
-MORE_ABSTRACTS = (RaaMove, Coda19, PubMed20kSample)
+class OtherLanguages(_JsonAbstracts):
+    corpus_name = "other_languages"
+    description = (
+        "Unpublished: structured abstracts in Spanish, Portuguese, French and Chinese, without their headings, which "
+        "model-written rules map to five roles. An id starts with its language. It is not for training."
+    )
+    citation = "lcampillos/ct-ebm-sp-v3, ydli-ai/CSL, fyvo/WMT-Biomed-Test and rsn86/wmt-biomedical-test_set-pt_en."
+    terms = "CC BY-NC-SA, Apache-2.0, or none stated."
+    labels = ("background", "objective", "methods", "results", "conclusions")
+    split_files = {split: f"{split}.jsonl" for split in ("validation", "test")}
+
+    def extra_features(self) -> dict[str, Any]:
+        return {"accepted_labels": List(List(ClassLabel(names=list(self.labels))))}
+
+    def read(self, path: Path) -> Iterable[Row]:
+        """Where an abstract has only one of the first two roles, either is right for it."""
+        openings = self.labels[:2]
+        for row in super().read(path):
+            is_open = not set(openings) <= set(row["labels"])
+            accepted = [[own, *({*openings} - {own} if is_open and own in openings else ())] for own in row["labels"]]
+            yield {**row, "accepted_labels": accepted}
+
+
+class Veterans(_JsonAbstracts):
+    corpus_name = "veterans"
+    description = "Decisions on veterans' claims, labelled by the corpus's team, in an unpublished split."
+    citation = "vernrwalker/VetClaims-JSON."
+    terms = "MIT"
+    split_files = RaaMove.split_files
+
+
+class PeerReviews(_JsonAbstracts):
+    corpus_name = "peer_reviews"
+    description = "Referees' reports, labelled by the corpus's annotators."
+    citation = "UKPLab/f1000rd."
+    terms = "CC BY-SA 4.0"
+    split_files = RaaMove.split_files
+
+
+MORE_ABSTRACTS = (RaaMove, Coda19, PubMed20kSample, OtherLanguages, Veterans, PeerReviews)

@@ -43,7 +43,7 @@ def label_names(dataset: Dataset) -> list[str]:
 
 def row_labels(record: Row) -> list[str]:
     labels = record["labels"] if "labels" in record else (section["label"] for section in record["sections"])
-    return [label for label in labels if label is not None]
+    return [label for label in labels if label]
 
 
 def labels_in(records: Iterable[Row]) -> list[str]:

@@ -12,10 +12,11 @@ from datasets import Dataset, DatasetDict
 from rubricate_core.reading.formats import DOCUMENT_SUFFIXES
 from rubricate_core.reading.paths import files_in
 
-from .corpus_formats.csv_abstracts import read_csv_abstracts, sentence_header
 from .corpus_formats.headed_documents import read_headed_documents
 from .corpus_formats.json_abstracts import read_abstract_rows, read_json_abstracts
 from .corpus_formats.labelled_lines import read_labelled_lines
+from .corpus_formats.labelled_tables import read_delimited, read_workbook, sentence_header
+from .corpus_formats.own_results import read_own_results, spans_key
 from .corpus_formats.text_file import TextFile
 from .corpus_formats.wikisection_json import read_article_row, read_wikisection_json
 from .label_spelling import unify_label_spelling
@@ -27,7 +28,7 @@ _SPLIT_WORDS = {
     "test": "test",
 }
 _DOCUMENTS = (*DOCUMENT_SUFFIXES, ".nxml", ".xml")
-_DATA = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+_DATA = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx")
 _DATA_OPENING = re.compile(r'\s*(?:###.*\n\s*\S.*\t|\[?\s*\{\s*")')
 
 
@@ -38,10 +39,17 @@ def load_local_corpus(path: Path) -> DatasetDict:
         for file, split in files.items():
             tables.setdefault(split, []).append(_read_parquet(file))
         return _from_tables({split: datasets.concatenate_datasets(parts) for split, parts in tables.items()}, str(path))
+    return _from_records(read_local_rows(path, files), str(path))
+
+
+def read_local_rows(path: Path, files: Mapping[Path, str] | None = None) -> dict[str, list[Row]]:
+    """Each split's documents as they stand in the files: their labels are names, and may be blank."""
     splits: dict[str, list[Row]] = {}
-    for file, split in files.items():
-        splits.setdefault(split, []).extend(_read_file(file, path))
-    return _from_records(splits, str(path))
+    for file, split in (files or ({path: "train"} if path.is_file() else _find_files(path))).items():
+        is_parquet = _suffix(file) == ".parquet"
+        rows = table_records(_read_parquet(file), str(file), split) if is_parquet else _read_file(file, path)
+        splits.setdefault(split, []).extend(rows)
+    return splits
 
 
 def load_hub_corpus(repo_id: str, cache_dir: str | Path | None) -> DatasetDict:
@@ -72,7 +80,7 @@ def _find_files(folder: Path) -> dict[Path, str]:
     own = [path for path in known if path.stem.lower() not in ("readme", "license", "changelog")]
     files = parquet or (documents if known and (len(own) > len(data) or not data) else data)
     if not files:
-        raise CorpusError(f"{folder} holds no JSON Lines, JSON, CSV, TSV or Parquet files, and no documents.")
+        raise CorpusError(f"{folder} holds no JSON Lines, JSON, CSV, TSV, Excel or Parquet files, and no documents.")
     return {path: _split_of(path.relative_to(folder), by_name=files is not documents) or "train" for path in files}
 
 
@@ -101,14 +109,18 @@ def _read_file(path: Path, root: Path) -> Iterable[Row]:
             path, path.name if path == root else path.relative_to(root).as_posix(), path == root
         )
     file = TextFile.read(path)
+    if _suffix(path) == ".xlsx" and file.data:
+        return read_workbook(file)
     opening = file.text.lstrip()[:3]
     if not opening:
         raise file.error(1, "the file is empty.")
     if opening == "###":
         return read_labelled_lines(file)
     if _suffix(path) in (".csv", ".tsv") or (opening[0] not in "[{" and _suffix(path) not in _DATA):
-        return read_csv_abstracts(file)
+        return read_delimited(file)
     _, first = next(file.json_objects(), (1, {}))
+    if spans_key(first):
+        return read_own_results(file)
     return read_wikisection_json(file) if _is_article(first) else read_json_abstracts(file)
 
 
@@ -126,10 +138,10 @@ def _read_parquet(path: Path) -> Dataset:
 def _from_tables(tables: Mapping[str, Dataset], origin: str) -> DatasetDict:
     if all(len(table) and _has_our_schema(table) for table in tables.values()):
         for split, table in tables.items():
-            _table_records(table, origin, split)  # for its checks
+            table_records(table, origin, split)  # for its checks
         if len({repr(table.features) for table in tables.values()}) == 1:
             return DatasetDict({split: tables[split] for split in SPLITS if split in tables})
-    return _from_records({split: _table_records(table, origin, split) for split, table in tables.items()}, origin)
+    return _from_records({split: table_records(table, origin, split) for split, table in tables.items()}, origin)
 
 
 def _has_our_schema(table: Dataset) -> bool:
@@ -158,7 +170,7 @@ def _with_label_names(feature: object, value: object) -> object:
     return value
 
 
-def _table_records(table: Dataset, origin: str, split: str) -> list[Row]:
+def table_records(table: Dataset, origin: str, split: str) -> list[Row]:
     rows = [
         (
             f"{origin}, {split} row {number}",
@@ -170,7 +182,7 @@ def _table_records(table: Dataset, origin: str, split: str) -> list[Row]:
     return [read_article_row(*row) for row in rows] if _is_article(table.features) else read_abstract_rows(rows)
 
 
-def _check_not_swapped(records: list[Row], origin: str) -> None:
+def check_not_swapped(records: list[Row], origin: str) -> None:
     """Labels are fewer and shorter than the sentences that they name."""
     labels, sentences = ({text for record in records for text in record[name]} for name in ("labels", "sentences"))
     if len(labels) > len(sentences) and max(map(len, labels)) > max(map(len, sentences)):
@@ -188,12 +200,17 @@ def _from_records(splits: Mapping[str, list[Row]], origin: str) -> DatasetDict:
     if len({_is_article(record) for record in everything}) > 1:
         raise CorpusError(f"{origin} mixes labelled sentences with articles. Keep one kind in a folder.")
     if not _is_article(everything[0]):
-        _check_not_swapped(everything, origin)
+        for blank in (label for record in everything for label in record["labels"] if not label):
+            raise CorpusError(f"{blank.place}: the label is empty. Only `rubricate fit` takes such rows, as context.")
+        check_not_swapped(everything, origin)
     unify_label_spelling(everything)
     features = corpus_features("articles" if _is_article(everything[0]) else "abstracts", labels_in(everything))
     return DatasetDict(
         {
-            split: Dataset.from_list([features.encode_example(record) for record in splits[split]], features=features)
+            split: Dataset.from_list(
+                [features.encode_example({name: record[name] for name in features}) for record in splits[split]],
+                features=features,
+            )
             for split in SPLITS
             if split in splits
         }

@@ -26,6 +26,8 @@ class IntentConfig(PortableConfig):
             or with `mean_max` their mean and their maximum.
         context_size: The cells of each direction of an LSTM across the sentences. 0 leaves it out.
         use_crf: Score whole label sequences with a CRF. `logits` are then its log marginals.
+        probe_words: In place of the label MLP, a linear probe and a chain, as `rubricate.fit` makes them, with so many
+            rows for word pieces and their pairs. It goes with no topic model, LSTM or CRF.
         auxiliary_head_sizes: How many labels each other corpus in training has. Each gets its own last
             layer, which predictions do not use.
         word_evidence_weight: At prediction time, how much the likelihood of a sentence's words under
@@ -64,6 +66,7 @@ class IntentConfig(PortableConfig):
     sentence_pooling: str = "separator"
     context_size: int = 0
     use_crf: bool = False
+    probe_words: int = 0
     auxiliary_head_sizes: list[int] | None = None
     word_evidence_weight: float = 0.0
     temperature: float = 1.0
@@ -87,6 +90,10 @@ class IntentConfig(PortableConfig):
         check_count("context_size", self.context_size, minimum=0)
         for size in self.auxiliary_head_sizes or ():
             check_count("each of auxiliary_head_sizes", size)
+        if self.probe_words and (
+            self.use_topic_model or self.context_size or self.use_crf or self.auxiliary_head_sizes
+        ):
+            raise ValueError("A model with a probe has no topic model, context_size, CRF or auxiliary corpora.")
         if not self.temperature > 0:
             raise ValueError(f"temperature must be above 0; got {self.temperature}.")
         if self.use_topic_model:

@@ -4,7 +4,7 @@ Shapes: B documents, W windows, T tokens, S sentences, N words, K topics, I labe
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import torch
 from torch import nn
@@ -12,6 +12,7 @@ from transformers.utils import ModelOutput
 
 from modeling_common.encoders import build_encoder
 from modeling_common.portable_model import PortableModel, full_precision
+from modeling_common.sentence_probe import ProbeInputs, SentenceProbe
 from rubricate_core.roles.explanations import top_words
 
 from .auxiliary_heads import AuxiliaryHeads
@@ -78,6 +79,7 @@ class IntentModel(PortableModel):
         "topic_model",
         "topic_attention",
         "classifier",
+        "probe",
         "label_chain",
         "auxiliary_heads",
     )
@@ -98,12 +100,17 @@ class IntentModel(PortableModel):
             self.topic_model = TopicModel(config, embedding_size)
             self.topic_attention = TopicAttention(embedding_size)
             state_size += embedding_size
-        self.classifier = nn.Sequential(
-            nn.Dropout(config.classifier_dropout),
-            nn.Linear(state_size, config.classifier_hidden_size),
-            nn.ReLU(),
-            nn.Linear(config.classifier_hidden_size, len(config.labels)),
-        )
+        self.probe = None
+        if config.probe_words:
+            pieces = self.get_input_embeddings().num_embeddings
+            self.probe = SentenceProbe(state_size, pieces, config.probe_words, len(config.labels))
+        else:
+            self.classifier = nn.Sequential(
+                nn.Dropout(config.classifier_dropout),
+                nn.Linear(state_size, config.classifier_hidden_size),
+                nn.ReLU(),
+                nn.Linear(config.classifier_hidden_size, len(config.labels)),
+            )
         self.label_chain = LabelChain(len(config.labels)) if config.use_crf else None
         head_sizes = config.auxiliary_head_sizes
         self.auxiliary_heads = AuxiliaryHeads(config.classifier_hidden_size, head_sizes) if head_sizes else None
@@ -188,7 +195,7 @@ class IntentModel(PortableModel):
         if sentences is None:
             sentences = read_sentences(self.encoder, config, input_ids, attention_mask, sentence_ids, num_sentences)
         with full_precision(sentences.device):
-            states = sentences = sentences.to(cast(nn.Linear, self.classifier[-1]).weight.dtype)
+            states = sentences = sentences.to(next((self.probe or self.classifier).parameters()).dtype)
             if self.context is not None:
                 states = self.context(states, sentence_mask)
             outputs: dict[str, Any] = {}
@@ -205,7 +212,13 @@ class IntentModel(PortableModel):
                 if config.word_evidence_weight and not self.training:
                     by_label = self.topic_model.score_words_by_label(word_ids, log_joint)
                     evidence = sum_by_sentence(by_label, word_sentence_ids, num_sentences)
-            logits, losses = self._label(states, sentence_mask, targets, evidence)
+            if self.probe is None:
+                hidden = self.classifier[:-1](states)
+                label_scores = self.classifier[-1](hidden)
+            else:
+                inputs, hidden = self.probe_inputs(input_ids, sentence_ids, sentence_mask, states), states
+                label_scores = torch.add(*self.probe(inputs, sentence_mask))
+            logits, losses = self._label(hidden, label_scores, sentence_mask, targets, evidence)
             predictions = sentence_mask.sum()
 
             if config.use_topic_model and (labels is not None or output_words):
@@ -237,16 +250,24 @@ class IntentModel(PortableModel):
             outputs["hidden_states"] = (sentences, states)
         return self.finish_output(IntentOutput(logits=logits, **outputs), return_dict)
 
+    def probe_inputs(
+        self, input_ids: torch.Tensor, sentence_ids: torch.Tensor, sentence_mask: torch.Tensor, states: torch.Tensor
+    ) -> ProbeInputs:
+        assert self.probe is not None
+        is_read, rows = sentence_ids >= 0, torch.arange(len(input_ids), device=input_ids.device)[:, None, None]
+        slots = (rows * sentence_mask.shape[1] + sentence_ids)[is_read]
+        return self.probe.inputs(states, input_ids[is_read], slots, sentence_mask, torch.zeros_like(sentence_mask))
+
     def _label(
         self,
-        states: torch.Tensor,
+        hidden: torch.Tensor,
+        scores: torch.Tensor,
         sentence_mask: torch.Tensor,
         targets: _Targets | None,
         word_evidence: torch.Tensor | None,
     ) -> tuple[torch.Tensor, torch.Tensor | None]:
         """The logits (B, S, I), and each document's -log p(accepted labels), (B,)."""
-        chain, hidden = self.label_chain, self.classifier[:-1](states)
-        scores = self.classifier[-1](hidden)
+        chain = self.label_chain
         if word_evidence is not None:
             scores = scores + self.config.word_evidence_weight * word_evidence
         logits = scores if chain is None else chain(scores, sentence_mask)

@@ -9,7 +9,7 @@ from modeling_common.document_processor import DocumentProcessor, check_label_id
 from modeling_common.tokenizing import tokenize
 from rubricate_core.checks import check_choice, check_count
 from rubricate_core.roles.role_features import TopicWords, role_features
-from rubricate_core.roles.windows import build_windows
+from rubricate_core.roles.windows import build_windows, windows_alone
 from rubricate_core.text.split_document import as_document
 from rubricate_core.text.words import normalize
 
@@ -27,6 +27,7 @@ class IntentProcessor(DocumentProcessor):
         sentence_pooling: As in the model's config.
         prefix_ids: What the encoder expects before any text, as e5 does.
         normalizes: The encoder gets the text in lower case, with its digit runs folded.
+        sentences_alone: Each sentence gets a window of its own, as a sentence encoder expects.
     """
 
     max_length: int = 512
@@ -34,6 +35,7 @@ class IntentProcessor(DocumentProcessor):
     sentence_pooling: str = "separator"
     prefix_ids: list[int] = field(default_factory=list)
     normalizes: bool = False
+    sentences_alone: bool = False
 
     def __post_init__(self) -> None:
         check_count("max_length", self.max_length, minimum=3 + len(self.prefix_ids))
@@ -73,7 +75,7 @@ class IntentProcessor(DocumentProcessor):
         if not sentences:
             raise ValueError("Cannot encode a blank document.")
         check_label_ids([] if labels is None else labels)
-        windows = build_windows(
+        windows = (windows_alone if self.sentences_alone else build_windows)(
             tokenize(self.tokenizer, list(map(normalize, sentences)) if self.normalizes else sentences),
             self.max_length,
             self.tokenizer.cls_token_id,

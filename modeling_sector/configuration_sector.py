@@ -34,7 +34,8 @@ class SectorConfig(PortableConfig):
         input_dropout: Dropout on the sentence vectors.
         id2label: The topic classes. `{}` leaves that output out.
         num_heading_words: The size of the heading output. 0 leaves it out.
-        segmentation_method: The pipeline's default: `nl`, `max`, `emd`, `bemd`, `learned`, `joint` or `pooled`.
+        segmentation_method: The pipeline's default: `nl`, `max`, `emd`, `bemd`, `labels`, `learned`, `joint` or
+            `pooled`.
         bemd_form: `lagged` as in the authors' code, or `symmetric` as in their paper.
         boundary_output: Add an output that says whether each sentence opens a section.
         boundary_threshold: The probability from which `learned`, `joint` and `pooled` place a boundary.
@@ -52,6 +53,9 @@ class SectorConfig(PortableConfig):
         max_sentences: The pipeline reads a longer document in windows of a quarter of this.
         hidden_breaks_share: The share of training documents whose paragraph breaks are hidden.
         heading_topics: Written headings, and words of them, that settle the topic of the text below: to its id.
+        whole_parts: Each written top-level heading has one topic, also if it names none. The first label opens a text.
+        probe_words: In place of the LSTMs, a linear probe and a chain, as `rubricate.fit` makes them, with so many
+            rows for word pieces and their pairs. It needs `transformer`.
         labels_are_headings: The topic classes are common headings, which neighbouring sections may share.
     """
 
@@ -88,6 +92,8 @@ class SectorConfig(PortableConfig):
     max_sentences: int | None = None
     hidden_breaks_share: float = 0.0
     heading_topics: dict[str, int] | None = None
+    whole_parts: bool = False
+    probe_words: int = 0
     labels_are_headings: bool = False
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -110,6 +116,10 @@ class SectorConfig(PortableConfig):
         check_count("max_sentences", self.max_sentences, optional=True)
         if self.cohesion_size and (self.sentence_encoder != "emb" or not self.boundary_output):
             raise ValueError("cohesion_size needs the emb sentence encoder and a boundary output.")
+        if self.probe_words and (self.sentence_encoder != "transformer" or self.boundary_output or not self.labels):
+            raise ValueError(
+                "probe_words needs the transformer sentence encoder, topic classes and no boundary output."
+            )
         if not self.labels and not self.num_heading_words:
             raise ValueError("SECTOR needs an output: topic classes in id2label, heading words, or both.")
 
@@ -120,4 +130,4 @@ class SectorConfig(PortableConfig):
         return [*others, "heading_logits"] if self.labels else others
 
     def forget_calibration(self) -> None:
-        self.heading_topics = None
+        self.heading_topics, self.whole_parts = None, False

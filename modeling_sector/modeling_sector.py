@@ -13,6 +13,7 @@ from transformers.utils import ModelOutput
 from modeling_common.batching import IGNORED_LABEL
 from modeling_common.portable_model import PortableModel, full_precision
 from modeling_common.recurrence import read_both_ways
+from modeling_common.sentence_probe import ProbeInputs, SentenceProbe
 from rubricate_core.sections.section_features import NUM_FLAGS, OPENS_PARAGRAPH
 
 from .boundaries import CUE_SIZE, BoundaryCues, BoundaryOutput
@@ -65,6 +66,7 @@ class SectorModel(PortableModel):
         *(
             "boundary_cues",
             "cohesion",
+            "probe",
             "shortcut",
             "forward_lstm",
             "backward_lstm",
@@ -74,11 +76,24 @@ class SectorModel(PortableModel):
     )
 
     config: SectorConfig
+    topic_output: nn.Linear | None
+    cohesion: CohesionReader | None
 
     def __init__(self, config: SectorConfig, processor: SectorProcessor | None = None) -> None:
         super().__init__(config)
         self.processor = processor
         self.sentence_encoder = build_sentence_encoder(config)
+        self.probe = None
+        if config.probe_words:
+            sizes = (config.sentence_size, len(self.sentence_encoder.table), config.probe_words, len(config.labels))
+            self.probe, self.topic_output, self.cohesion = SentenceProbe(*sizes), None, None
+            words = config.num_heading_words
+            self.heading_output = nn.Linear(len(config.labels), words) if words else None
+        else:
+            self._add_layers(config)
+        self.post_init()
+
+    def _add_layers(self, config: SectorConfig) -> None:
         self.input_dropout = nn.Dropout(config.input_dropout)
         self.dropout = nn.Dropout(config.dropout)
         self.boundary_cues = BoundaryCues(self.sentence_encoder.table.shape[1]) if config.boundary_cues else None
@@ -96,7 +111,6 @@ class SectorModel(PortableModel):
         self.cohesion = CohesionReader(config) if config.cohesion_size else None
         extra_size += self.cohesion.output_size if self.cohesion else 0
         self.boundary_output = BoundaryOutput(config, extra_size) if config.boundary_output else None
-        self.post_init()
 
     def check_processor(self) -> None:
         processor, config = self.processor, self.config
@@ -137,6 +151,14 @@ class SectorModel(PortableModel):
             output_attentions: It changes nothing, as SECTOR has no attention between sentences.
         """
         is_sentence = sentence_mask.bool()
+        if self.probe is not None:
+            vectors = self.sentence_vectors(input_ids, sentence_lengths)
+            inputs = self.probe_inputs(input_ids, sentence_lengths, sentence_mask, flags, vectors)
+            output = self._probe_output(inputs, is_sentence, labels, heading_labels)
+            output.hidden_states = (
+                (vectors, output.logits / 2) if self.wants_hidden_states(output_hidden_states) else None
+            )
+            return self.finish_output(SectorOutput(**output), return_dict)
         vectors, inputs, extras = self._lstm_inputs(input_ids, sentence_lengths, is_sentence, flags)
         with full_precision(input_ids.device):
             readings = None
@@ -186,6 +208,38 @@ class SectorModel(PortableModel):
         )
         return self.finish_output(output, return_dict)
 
+    def sentence_vectors(self, input_ids: torch.Tensor, sentence_lengths: torch.Tensor) -> torch.Tensor:
+        vectors = self.sentence_encoder(ids_in_a_row(input_ids, sentence_lengths), sentence_lengths.flatten())
+        return vectors.view(*sentence_lengths.shape, -1)
+
+    def probe_inputs(
+        self, ids: torch.Tensor, lengths: torch.Tensor, mask: torch.Tensor, flags: torch.Tensor, vectors: torch.Tensor
+    ) -> ProbeInputs:
+        assert self.probe is not None
+        slots, opens = torch.repeat_interleave(lengths.flatten()), flags[..., OPENS_PARAGRAPH]
+        # Where a text has no paragraphs, a section may open anywhere.
+        opens = torch.where(opens[:, 1:].any(1, keepdim=True), opens, mask)
+        return self.probe.inputs(vectors.float(), ids_in_a_row(ids, lengths), slots, mask, opens)
+
+    def _probe_output(
+        self, inputs: ProbeInputs, mask: torch.Tensor, labels: torch.Tensor | None, headings: torch.Tensor | None
+    ) -> Any:
+        """Its embeddings are the chain's two messages, which add up to the logits."""
+        assert self.probe is not None
+        with full_precision(mask.device):
+            ahead, behind = self.probe(inputs, mask)
+        logits, losses = ahead + behind, []
+        heading_logits = self.heading_output and _project(self.heading_output, logits)
+        if labels is not None:
+            self.check_labels(labels)
+            losses.append(nn.functional.cross_entropy(logits[mask], labels[mask], reduction="sum"))
+        if headings is not None and heading_logits is not None:
+            losses.append(_heading_loss(heading_logits[mask].expand(2, -1, -1), headings[mask]) / 2)
+        count = mask.sum() * len(losses) if self.config.mean_loss else len(mask)
+        return SectorOutput(
+            torch.stack(losses).sum() / count if losses else None, logits, heading_logits, ahead, behind
+        )
+
     def measure_cohesion(
         self, input_ids: torch.Tensor, sentence_lengths: torch.Tensor, sentence_mask: torch.Tensor
     ) -> torch.Tensor:
@@ -211,8 +265,7 @@ class SectorModel(PortableModel):
         self, input_ids: torch.Tensor, sentence_lengths: torch.Tensor, is_sentence: torch.Tensor, flags: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Each sentence's vector, that followed by its flags and cues, and those extras alone."""
-        vectors = self.sentence_encoder(ids_in_a_row(input_ids, sentence_lengths), sentence_lengths.flatten())
-        vectors = vectors.view(*sentence_lengths.shape, -1)
+        vectors = self.sentence_vectors(input_ids, sentence_lengths)
         with full_precision(input_ids.device):
             if self.training and self.config.hidden_breaks_share:
                 flags = hide_paragraph_flags(flags, self.config.hidden_breaks_share)

@@ -4,6 +4,7 @@ import os
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import AutoTokenizer
 
@@ -11,6 +12,8 @@ from modeling_common.document_pipeline import DocumentPipeline
 from rubricate_core.sections.section_options import check_tokenizer
 from rubricate_core.sections.section_task import SENTENCE_OUTPUTS, SectionTask
 from rubricate_core.sections.sentence_scores import OutputLayer
+
+from .title_writer import shipped_writer
 
 
 class SectorPipeline(DocumentPipeline):
@@ -24,7 +27,12 @@ class SectorPipeline(DocumentPipeline):
     the written headings above it. It has `pages` or `seconds` if the document's blocks do.
 
     Args:
-        method: `nl`, `max`, `emd`, `bemd`, `learned`, `joint` or `pooled`, in place of the config's.
+        num_sections: Exactly so many, or every sentence if there are fewer.
+        depth: 2 or 3 gives an outline's leaves, each with the titles above it in `path`.
+        as_chapters: For a text with times: at least three sections, each of at least ten seconds.
+        titles: `"phrases"`, `"generated"`, or a function from a section's text and its `Neighbours` to a title.
+        candidate_labels: Your own labels in place of the model's: names, or a mapping to their descriptions.
+        method: `nl`, `max`, `emd`, `bemd`, `labels`, `learned`, `joint` or `pooled`, in place of the config's.
         boundary_threshold: For the last three, in place of the config's. Lower gives more sections.
         bemd_form: `lagged` or `symmetric`, in place of the config's.
         merge_sections: Join neighbours with the same label. By default, if its labels are topic classes.
@@ -57,8 +65,18 @@ class SectorPipeline(DocumentPipeline):
             layer and OutputLayer(*(part.detach().float().cpu().numpy() for part in (layer.weight, layer.bias)))
             for layer in (model.topic_output, model.heading_output)
         )
+        if model.probe is not None:  # its two embeddings add up to the logits
+            topics = OutputLayer(
+                np.eye(count := len(model.config.labels), dtype=np.float32), np.zeros(count, np.float32)
+            )
         return SectionTask(
-            model.config, processor.heading_words, topics, headings, processor.title_ranker, self._counting
+            model.config,
+            processor.heading_words,
+            topics,
+            headings,
+            processor.title_ranker,
+            self._counting,
+            shipped_writer,
         )
 
     def section_starts(self, model_outputs: Any, **options: Any) -> list[int]:

@@ -12,6 +12,9 @@ from rubricate_core.ready.manifests import (
     read_json,
     read_manifest,
 )
+from rubricate_core.task import ROLES_TASK
+
+from .pipelines import DEFAULT_MODELS
 
 # Journals of versions 1 and 2 knew a model by a sum of a few of its weights. These are the ready models' sums, each
 # with its name and, if those weights still ship, the start of their hash.
@@ -24,6 +27,8 @@ _EARLIER_READY_MODELS = {
     -7.026043: ("general", None),
     -1.053456: ("papers", None),
 }
+# A stopped run that named no model goes on with today's default.
+LATER_DEFAULTS: dict[str | None, str] = {"abstracts": DEFAULT_MODELS[ROLES_TASK]}
 
 
 def model_hash(name: str, labeller: Any) -> str:

@@ -15,8 +15,8 @@ from rubricate_core.atomic_files import replacing
 from rubricate_core.sections.outline import Outline
 from rubricate_core.text.records import Record
 from rubricate_core.text.split_document import as_document
-from rubricate_core.titles.phrase_titles import section_titles
 from rubricate_core.titles.ranker import Ranker, ranker_path
+from rubricate_core.titles.titling import titles_of
 
 from .writers import Labelled
 
@@ -122,7 +122,7 @@ def _upgraded(result: Labelled, record: Record) -> Labelled:
     if (sections := result.get("sections")) and "title" not in sections[0]:
         outline = Outline(as_document(record))
         extents = [(section["start"], section["end"]) for section in sections]
-        (titles,) = section_titles([(outline, extents)], Ranker(ranker_path().read_bytes()))
+        titles = titles_of(outline, extents, Ranker(ranker_path().read_bytes()))
         for section, title, (start, end) in zip(sections, titles, extents, strict=True):
             section |= {"title": title, "path": outline.path(start), **outline.place(start, end)}
     return {**result, "fields": dict(record.fields)}

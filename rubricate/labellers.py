@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +42,8 @@ def open_labeller(
 ) -> tuple[Any, dict[str, Any]]:
     """A pipeline of either kind, and those of the options that go to its calls. `quiet` hides the loading bars."""
     model = DEFAULT_MODELS[task] if task and model is None else model
+    if quiet and options.get("titles") == "generated":
+        hide_library_progress_bars()
     making = {name: value for name in _MAKING_OPTIONS if (value := options.pop(name, None)) is not None}
     if isinstance(model, str) and model in READY_MODELS and _export_serves(model, making, options):
         from rubricate_core.runtime.light_pipeline import light_pipeline
@@ -49,12 +51,21 @@ def open_labeller(
         labeller = light_pipeline(packed_folder(model), {name: making[name] for name in HUB_OPTIONS if name in making})
         if task not in (None, labeller.work.name):
             raise ValueError(f'This is a model for "{labeller.work.name}", not for "{task}".')
+        if labeller.work.name == SECTIONS_TASK:
+            labeller.work.open_writer = _title_writer
         return labeller, options
     if quiet:
         hide_library_progress_bars()
     if isinstance(model, str | os.PathLike) and not any(isinstance(value, dict) for value in making.values()):
         return _kept_pipeline(task, model, _stamp(model), **making), options
     return pipeline(task, model, **making), options
+
+
+@cache
+def _title_writer() -> Any:
+    from modeling_sector.title_writer import shipped_writer
+
+    return shipped_writer()
 
 
 def _export_serves(model: str, making: Mapping[str, Any], options: Mapping[str, Any]) -> bool:

@@ -22,12 +22,18 @@ def span_key(pipeline: Any) -> str:
     return "sentences" if pipeline.work.name == ROLES_TASK else "sections"
 
 
+def labels_of(pipeline: Any, options: Mapping[str, Any]) -> list[str]:
+    """Those that its results can have, under these options and its own."""
+    own = {**(pipeline.defaults()[2] if hasattr(pipeline, "defaults") else {}), **options}
+    return pipeline.work.labels_under(pipeline.work.options({"candidate_labels": own.get("candidate_labels")}))
+
+
 def layout_for(pipeline: Any, options: Mapping[str, Any], **layout: Any) -> Layout:
     work = pipeline.work
     has_topics = work.name == ROLES_TASK and work.can_explain
     topic_words = list(map(list, work.top_words(_WORDS_A_TOPIC)["topics"])) if has_topics else []
     model = getattr(pipeline, "model_name", None) or PurePath(pipeline.model.name_or_path).name
-    return Layout(span_key(pipeline), work.labels, topic_words=topic_words, model=model, **layout)
+    return Layout(span_key(pipeline), labels_of(pipeline, options), topic_words=topic_words, model=model, **layout)
 
 
 def label_records(pipeline: Any, records: Sequence[Record], **options: Any) -> list[Labelled]:

@@ -13,7 +13,7 @@ from train_scripts.ready.folders import ready_model, resolve_model
 if TYPE_CHECKING:
     from transformers import Pipeline
 
-DEFAULT_MODELS = {ROLES_TASK: "abstracts", SECTIONS_TASK: "general"}
+DEFAULT_MODELS = {ROLES_TASK: "abstracts-multilingual", SECTIONS_TASK: "general"}
 _MODEL_CLASSES = {
     "rubricate-intent": ("modeling_intent", "IntentModel"),
     "rubricate-sector": ("modeling_sector", "SectorModel"),
@@ -40,7 +40,8 @@ def pipeline(task: str | None = None, model: Any = None, *, fast: bool = False, 
 
     Args:
         task: `sequential-sentence-classification` or `topic-segmentation`. By default, the model's.
-        model: A ready model's name, a folder, a Hub id or a loaded model. By default `abstracts` or `general`.
+        model: A ready model's name, a folder, a Hub id or a loaded model. By default `abstracts-multilingual` or
+            `general`.
         fast: Run the encoder in fp16 on a GPU, and in bf16 or int8 on a CPU. A loaded model is changed in place.
         kwargs: `device`, `dtype`, `batch_size`, the Hub's options such as `revision` and `token`,
             and defaults for the pipeline's own options.

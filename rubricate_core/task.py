@@ -24,7 +24,7 @@ Scores = dict[str, np.ndarray]
 # Runs a network on a batch. Each output has a row a document, which may be padded.
 Network = Callable[[list[Features]], Mapping[str, np.ndarray]]
 
-_READING = "rubricate_core.reading"
+_PACKAGE = "rubricate_core"
 
 
 @dataclass
@@ -42,6 +42,10 @@ class Task:
     @property
     def labels(self) -> list[str]:
         return self.config.labels
+
+    def labels_under(self, options: Any) -> list[str]:
+        """Those that results can have."""
+        return self.labels
 
     @property
     def can_explain(self) -> bool:
@@ -76,15 +80,10 @@ class Task:
         is_docling = hasattr(inputs, "export_to_dict") or (isinstance(inputs, dict) and "schema_name" in inputs)
         if not (is_docling or isinstance(inputs, os.PathLike)):
             return inputs
-        # The readers do not travel with a saved model.
-        if find_spec(_READING.partition(".")[0]) is None:
-            raise TypeError(
-                "Reading a file or a DoclingDocument needs the rubricate package. Without it, pass the text."
-            )
         if is_docling:
             exported = inputs if isinstance(inputs, dict) else inputs.export_to_dict()
-            return import_module(f"{_READING}.docling").docling_record(exported)
-        return import_module(f"{_READING}.paths").read_path(inputs, self.reads_full_text)
+            return installed("reading.docling", "A DoclingDocument").docling_record(exported)
+        return installed("reading.paths", "Reading a file").read_path(inputs, self.reads_full_text)
 
     def score(self, features: list[Features], network: Network, batch_size: int | None) -> list[Scores]:
         lengths = list(map(self.padded_length, features))
@@ -106,6 +105,13 @@ class Task:
     def results(self, documents: Sequence[SplitDocument], scores: Sequence[Scores], options: Any) -> list[Result]:
         """For documents that are not blank."""
         raise NotImplementedError
+
+
+def installed(module: str, purpose: str) -> Any:
+    """A module of the core that does not travel with a saved model."""
+    if find_spec(_PACKAGE) is None:
+        raise TypeError(f"{purpose} needs the rubricate package, beside the model's own code.")
+    return import_module(f"{_PACKAGE}.{module}")
 
 
 def check_batch(inputs: Any) -> None:

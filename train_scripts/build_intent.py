@@ -25,6 +25,7 @@ from .starting.pretrained import (
 _LIGHT_ENCODER_SETTINGS = ("convolution_widths", "convolution_size", "piece_size", "piece_scale", "sentence_pooling")
 # Convolutions have no limit of their own. This bounds the memory that one window takes.
 _LIGHT_WINDOW = 2048
+_LAST_LAYER = "classifier.3."
 _PIECE_RMS, _PLACE_RMS = 0.4, 0.1
 
 
@@ -112,12 +113,14 @@ def relabel_intent_model(
 ) -> IntentModel:
     """The model with other labels and new auxiliary heads. Labels that it knows by name keep their weights."""
     config = model.config.with_labels(labels)
+    if auxiliary_head_sizes and config.probe_words:
+        raise TrainingError("A model from `rubricate fit` cannot learn from auxiliary corpora. Pass it as --encoder.")
     config.auxiliary_head_sizes = auxiliary_head_sizes
     relabelled = IntentModel(config, model.processor)
     rows = (model.config.labels, labels)
-    row_names = {f"classifier.{len(model.classifier) - 1}.": rows, "topic_model.intent_word_logits": rows}
-    # A CRF's transitions have a row and a column a label, and are soon learnt again.
-    chain = () if rows[0] == list(labels) else ("label_chain.",)
+    row_names = dict.fromkeys((_LAST_LAYER, "probe.by_label.", "topic_model.intent_word_logits"), rows)
+    # A chain's transitions have a row and a column a label, and are soon learnt again.
+    chain = () if rows[0] == list(labels) else ("label_chain.", "probe.transitions")
     copy_weights(model, relabelled, row_names, skip=("auxiliary_heads.", *chain))
     return relabelled
 
@@ -134,7 +137,7 @@ def _take_label_layers(trained: IntentModel, model: IntentModel) -> None:
     if all(getattr(trained.config, name) == getattr(model.config, name) for name in shape):
         # One corpus's "Method" is another's "methods".
         old, new = ([label.casefold().removesuffix("s") for label in own.config.labels] for own in (trained, model))
-        row_names = {f"classifier.{len(model.classifier) - 1}.": (old, new)}
+        row_names = {_LAST_LAYER: (old, new)}
         copy_weights(trained, model, row_names, skip=("encoder.", "topic_", "label_chain.", "auxiliary_heads."))
 
 

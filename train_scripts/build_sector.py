@@ -76,7 +76,7 @@ def build_sector_model(
     elif sentence_encoder == "transformer":
         pretrained, options["tokenizer"] = load_encoder(encoder)
         check_runs_alone(encoder, pretrained)
-        config_options |= _transformer_options(pretrained, options["tokenizer"])
+        config_options |= transformer_options(pretrained, options["tokenizer"])
         config_options["opening_ids"] += prefix_ids(encoder, options["tokenizer"], encoder_prefix)
     elif sentence_encoder == "bow":
         options["vocabulary"] = _bow_vocabulary(rows, originals or rows, word_rule)
@@ -124,9 +124,12 @@ def relabel_sector_model(
     _start_heading_bias(relabelled, examples)
     row_names = {
         "topic_output.": (model.config.labels, labels),
+        "probe.by_label.": (model.config.labels, labels),
         "heading_output.": (model.processor.heading_words, heading_words),
     }
-    copy_weights(model, relabelled, row_names)
+    # These have a column a label.
+    has_other_labels = config.probe_words and model.config.labels != list(labels)
+    copy_weights(model, relabelled, row_names, ("probe.transitions", "heading_output.") if has_other_labels else ())
     return relabelled, examples
 
 
@@ -156,7 +159,7 @@ def _word_vectors(encoder: str, file: str | None) -> tuple[torch.Tensor, Any]:
     return load_table(file, tokenizer := load_tokenizer(encoder)), tokenizer
 
 
-def _transformer_options(encoder: Any, tokenizer: Any) -> dict[str, Any]:
+def transformer_options(encoder: Any, tokenizer: Any) -> dict[str, Any]:
     framed = tokenizer("a", return_special_tokens_mask=True)
     ids, is_special = framed["input_ids"], framed["special_tokens_mask"]
     return {

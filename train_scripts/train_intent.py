@@ -157,7 +157,7 @@ class IntentRecipe(Recipe[IntentArguments]):
                 auxiliary_head_sizes=head_sizes,
                 **args.given(_CONFIG_FLAGS),
             )
-        model.config.update({"temperature": 1.0, **args.given(["word_evidence_weight", "scripts"])})
+        model.config.update({"temperature": 1.0, "scripts": args.scripts, **args.given(["word_evidence_weight"])})
         examples, held_out = self.encode(model, train), self.encode(model, validation)
         if model.config.use_topic_model:
             train_words, validation_words = (

@@ -56,6 +56,7 @@ _ADJUSTABLE_FLAGS = (
     "contrast_weight",
     "wordless_weight",
     "topic_shortcut",
+    "whole_parts",
 )
 _TOPIC_LAYERS = ("shortcut", "topic_embedding", "topic_output", "heading_output")
 # For a new model only.
@@ -117,6 +118,7 @@ class SectorArguments(RunArguments):
         default=None,
         metadata={"help": "HEADING=LABEL pairs: a written heading, or a word of one, that settles the topic."},
     )
+    whole_parts: bool | None = flag(None, "Each written top-level heading has one topic, also if it names none.")
     rearranged_share: float | None = flag(None, "Draw this share of the examples as sections joined or shuffled.")
     crop_sentences: int | None = flag(None, "Train on random stretches of at most this many sentences.")
     samples_per_epoch: int | None = flag(None, "Examples drawn for an epoch. By default, one for each article.")

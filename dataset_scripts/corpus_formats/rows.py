@@ -14,13 +14,20 @@ def without_point(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def checked_label(place: str, label: Any, known: Collection[str] = ()) -> str:
-    label = without_point(label)
-    if isinstance(label, bool) or not isinstance(label, str | int) or not str(label).strip():
+class Label(str):
+    """It knows where it was read. A blank one marks a row that is only context."""
+
+    place = ""
+
+
+def checked_label(place: str, label: Any, known: Collection[str] = ()) -> Label:
+    label = "" if label is None or label != label else without_point(label)
+    if isinstance(label, bool) or not isinstance(label, str | int):
         raise CorpusError(f"{place}: a label must be a name or a whole number, found {label!r}.")
-    name = _WHOLE_NUMBER.sub(r"\1", str(label).strip())
+    name = Label(_WHOLE_NUMBER.sub(r"\1", str(label).strip()))
     if known and name not in known:
-        raise CorpusError(f"{place}: unknown label {name!r}. Expected one of: {', '.join(known)}.")
+        raise CorpusError(f"{place}: unknown label {str(name)!r}. Expected one of: {', '.join(known)}.")
+    name.place = place
     return name
 
 
@@ -45,7 +52,7 @@ def abstract_row(place: str, id_: Any, sentences: Any, labels: Any, known: Colle
     return {
         "id": str(id_),
         "sentences": [checked_sentence(place, sentence) for sentence in sentences],
-        "labels": [checked_label(place, label, known) for label in labels],
+        "labels": [checked_label(f"{place}, label {number}", own, known) for number, own in enumerate(labels, 1)],
     }
 
 
@@ -72,7 +79,7 @@ def article_row(place: str, id_: Any, title: Any, text: Any, sections: Sequence[
                 "start": start,
                 "end": end,
                 "heading": storable(str(section.get("heading") or "")),
-                "label": None if label in (None, "") else checked_label(place, label),
+                "label": checked_label(place, label) or None,
             }
         )
     checked.sort(key=lambda section: (section["start"], section["end"]))
@@ -94,3 +101,19 @@ def line_article(id_: str, parts: Sequence[tuple[str, list[str]]]) -> Row:
     """An article whose own lines are the units of scoring, kept in `sentences`."""
     record = join_sections(id_, "", ((heading, "\n".join(lines)) for heading, lines in parts), "\n")
     return {**record, "sentences": [line for _, lines in parts for line in lines]}
+
+
+def joined_spans(id_: str, kind: str, spans: Iterable[Row]) -> Row:
+    """A document from a pipeline's `sentences` or `sections`, each with its `start`, `text`, `label` and `place`."""
+    ordered = sorted(spans, key=lambda span: span["start"])
+    if kind == "sentences":
+        sentences = [checked_sentence(span["place"], span["text"]) for span in ordered]
+        return {"id": id_, "sentences": sentences, "labels": [span["label"] for span in ordered], "task": "roles"}
+    text, sections = "", []
+    for span in ordered:
+        body = checked_sentence(span["place"], span["text"]) + "\n\n"
+        sections.append(
+            {"start": len(text), "end": len(text) + len(body), "heading": "", "label": span["label"] or None}
+        )
+        text += body
+    return {"id": id_, "title": "", "text": text, "sections": sections}

@@ -32,11 +32,12 @@ class TextFile:
             raise CorpusError(f"Cannot read {path}: {error}") from error
 
     @contextmanager
-    def source(self) -> Iterator[Source]:
+    def source(self, is_text: bool = True) -> Iterator[Source]:
         try:
             source = Source(self.name, io.BytesIO(self.data), ReadOptions(), quiet=self._was_opened)
             self._was_opened = True
-            refuse_binary(source)
+            if is_text:
+                refuse_binary(source)
             yield source
         except InputError as error:
             raise CorpusError(str(error)) from error

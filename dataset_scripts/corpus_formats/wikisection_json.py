@@ -32,7 +32,7 @@ def _section(place: str, annotation: Row) -> Row:
         "start": begin,
         "end": begin + length,
         "heading": annotation.get("sectionHeading"),
-        "label": annotation.get("sectionLabel"),
+        "label": None if annotation.get("unsure") else annotation.get("sectionLabel"),
     }
 
 

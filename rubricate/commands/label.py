@@ -17,11 +17,11 @@ from rubricate_core.text.groups import in_groups
 from train_scripts.running.sharing import from_first, gather, joined_state, process_count, process_index
 
 from ..duplicates import mark_duplicates
-from ..fingerprints import earlier_name, is_earlier_same, model_hash
+from ..fingerprints import LATER_DEFAULTS, earlier_name, is_earlier_same, model_hash
 from ..journal import Journal, group_hash, journal_path
 from ..labellers import open_labeller
-from ..labelling import label_records, layout_for, span_key
-from ..writers import Labelled, Layout, write_records
+from ..labelling import label_records, labels_of, layout_for, span_key
+from ..writers import CHAPTER_FORMATS, Labelled, Layout, write_records
 from ..writers.destination import check_destination, claim_destination, goes_to_file, is_ordinary_file, open_destination
 from .label_checks import check_files, known_labels, output_format_of
 from .progress import Progress
@@ -29,6 +29,10 @@ from .progress import Progress
 logger = logging.getLogger(__name__)
 
 _PIPELINE_FLAGS = (
+    "num_sections",
+    "depth",
+    "titles",
+    "candidate_labels",
     "min_chars",
     "max_chars",
     "max_tokens",
@@ -41,7 +45,7 @@ _PIPELINE_FLAGS = (
     "return_context",
 )
 
-_LARGE_MODEL_HINT = "For a long job, `--model abstracts-small` is dozens of times as fast, and nearly as accurate."
+_LARGE_MODEL_HINT = "For a long job, the default model is dozens of times as fast, and nearly as accurate."
 
 Groups = Iterator[list[Record]]
 
@@ -64,7 +68,8 @@ def label_files(args: argparse.Namespace) -> int:
         labeller("", **options)  # checks them
         layout = _layout(args, files, labeller, options)
         journal = None
-        if is_ordinary_file(args.output):
+        # Chapters take a moment, and a refusal should leave nothing behind.
+        if is_ordinary_file(args.output) and output_format not in CHAPTER_FORMATS:
             journal = Journal(args.output, {"model": model_hash(args.model, labeller), "fast": args.fast, **options})
 
         # The collector would otherwise walk through all the libraries' objects again and again.
@@ -114,7 +119,7 @@ def _layout(args: argparse.Namespace, files: list[str], labeller: Any, options: 
     return layout_for(
         labeller,
         options,
-        only=known_labels(args.only, labeller.work.labels),
+        only=known_labels(args.only, labels_of(labeller, options)),
         wide=args.wide,
         colour=not args.output and sys.stdout.isatty() and not os.environ.get("NO_COLOR"),
         byte_order_mark=goes_to_file(args.output),
@@ -134,12 +139,13 @@ def _after_upgrade(
 ) -> Groups:
     """The upgrade reads the input, which is then read again. A pipe cannot be, so its groups are kept."""
     is_same = is_earlier_same(saved["model"], args.model, labeller)
-    journal.check_upgrade(saved, is_same or earlier_name(saved["model"]) == args.model)
+    earlier = earlier_name(saved["model"])
+    journal.check_upgrade(saved, is_same or args.model in (earlier, LATER_DEFAULTS.get(earlier)))
     files = args.files or [STANDARD_INPUT]
     ahead: Groups = iter(())
     if not is_same:
         logger.warning(
-            "The stopped run had an earlier `%s`. So that all agree, its records are labelled again.", args.model
+            "The stopped run had an earlier `%s`. So that all agree, its records are labelled again.", earlier
         )
     elif all(os.path.isfile(file) or os.path.isdir(file) for file in files):
         ahead = _in_groups(_read(args, files), options)
@@ -177,4 +183,5 @@ def _label_groups(
 def _additions(args: argparse.Namespace, labeller: Any, output_format: str) -> dict[str, bool]:
     explain = args.explain or (output_format == "html" and labeller.work.can_explain)
     wanted = {"return_embeddings": getattr(args, "return_embeddings", False), "explain": explain}
+    wanted["as_chapters"] = output_format in CHAPTER_FORMATS
     return {name: True for name, is_wanted in wanted.items() if is_wanted}

@@ -5,11 +5,15 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import PurePath
 from typing import IO, Any
 
 from rubricate_core.reading.paths import STANDARD_INPUT
+from rubricate_core.sections.chapters import FEWEST_CHAPTERS
+from rubricate_core.task import SECTIONS_TASK
 from train_scripts.running.sharing import process_count
 
+from ..writers import CHAPTER_FORMATS
 from ..writers.destination import is_ordinary_file
 from .shared import format_of
 
@@ -19,11 +23,17 @@ _ADDITIONS = {
     "--embeddings": ("return_embeddings", ("jsonl", "json")),
     "--context": ("return_context", ("jsonl", "json", "csv", "xlsx")),
 }
+_OWN_LABELS = "For labels of your own, see --labels and `rubricate fit`."
+_CHAPTER_ENDINGS = {".vtt": "chapters-vtt", ".json": "chapters-json", ".ffmetadata": "chapters-ffmpeg"}
 
 
 def output_format_of(args: argparse.Namespace) -> str:
     given = {flag: formats for flag, (name, formats) in _ADDITIONS.items() if getattr(args, name, False)}
     output_format = args.format or format_of(args.output) or ("csv" if args.wide else "jsonl" if given else "text")
+    if output_format == "chapters":
+        output_format = _CHAPTER_ENDINGS.get(PurePath(args.output or "").suffix.lower(), output_format)
+    if output_format in CHAPTER_FORMATS:
+        _check_chapters(args, output_format)
     if args.wide and output_format in ("text", "html"):
         raise ValueError("--wide needs --format csv, xlsx, markdown, jsonl or json.")
     if output_format == "xlsx" and args.output in (None, "-") and sys.stdout.isatty():
@@ -32,6 +42,15 @@ def output_format_of(args: argparse.Namespace) -> str:
         if args.wide or output_format not in formats:
             raise ValueError(f"{flag} needs --format {' or '.join(formats)}, without --wide.")
     return output_format
+
+
+def _check_chapters(args: argparse.Namespace, output_format: str) -> None:
+    if args.task != SECTIONS_TASK:
+        raise ValueError("Chapters come from `rubricate sections`.")
+    if args.wide or args.only:
+        raise ValueError("Chapters cover a whole recording, so they cannot go with --wide or --only.")
+    if output_format == "chapters" and (args.num_sections or FEWEST_CHAPTERS) < FEWEST_CHAPTERS:
+        raise ValueError(f"Video sites show no list of fewer than {FEWEST_CHAPTERS} chapters. Raise --num-sections.")
 
 
 def check_files(args: argparse.Namespace, files: list[str]) -> None:
@@ -61,5 +80,5 @@ def known_labels(wanted: list[str], labels: list[str]) -> list[str]:
     spellings = {label.casefold(): label for label in labels}
     names = [name.strip() for text in wanted for name in ([text] if text.casefold() in spellings else text.split(","))]
     if unknown := [name for name in names if name.casefold() not in spellings]:
-        raise ValueError(f"--only: the model has no label {unknown[0]!r}. It has: {', '.join(labels)}.")
+        raise ValueError(f"--only: the model has no label {unknown[0]!r}. It has: {', '.join(labels)}. {_OWN_LABELS}")
     return [name if name in labels else spellings[name.casefold()] for name in names]

@@ -5,12 +5,13 @@ from typing import Any
 
 from rubricate_core.reading.formats import INPUT_FORMATS
 from rubricate_core.reading.options import MAX_RECORD_CHARS
-from rubricate_core.sections.section_options import SEGMENTATION_METHODS
+from rubricate_core.sections.section_options import SEGMENTATION_METHODS, TITLE_KINDS
 from rubricate_core.task import ROLES_TASK, SECTIONS_TASK
 
 from ..pipelines import DEFAULT_MODELS
-from ..writers import OUTPUT_FORMATS
+from ..writers import CHAPTER_FORMATS, OUTPUT_FORMATS
 from .label import label_files
+from .labels_file import read_labels_file
 from .shared import MODEL_HELP, add_output_flags, text_encoding, whole_number
 
 
@@ -21,6 +22,13 @@ def add_commands(commands: Any) -> None:
     sections = commands.add_parser("sections", help="split each document into sections, and name their topics")
     _add_common_flags(sections, SECTIONS_TASK)
     sizes = sections.add_argument_group("sections")
+    sizes.add_argument("--num-sections", type=whole_number(1), metavar="N", help="exactly so many")
+    sizes.add_argument("--depth", type=whole_number(1), metavar="N", help="2 or 3 gives an outline with subsections")
+    sizes.add_argument(
+        "--titles",
+        choices=TITLE_KINDS,
+        help="by default phrases from the text; a small language model writes the others",
+    )
     sizes.add_argument(
         "--min-chars",
         type=whole_number(0),
@@ -71,7 +79,8 @@ def _add_common_flags(parser: argparse.ArgumentParser, task: str) -> None:
 
     writing = parser.add_argument_group("output")
     add_output_flags(writing)
-    writing.add_argument("--format", choices=OUTPUT_FORMATS, help="by default as PATH ends, or else text")
+    formats = (*OUTPUT_FORMATS, *(CHAPTER_FORMATS if task == SECTIONS_TASK else ()))
+    writing.add_argument("--format", choices=formats, help="by default as PATH ends, or else text")
     writing.add_argument("--wide", action="store_true", help="one row a record and one column a label")
     writing.add_argument(
         "--only", action="append", default=[], metavar="LABEL", help="keep these; repeat it, or use commas"
@@ -82,6 +91,15 @@ def _add_common_flags(parser: argparse.ArgumentParser, task: str) -> None:
 
     model = parser.add_argument_group("model")
     model.add_argument("--model", default=DEFAULT_MODELS[task], help=f"{MODEL_HELP} (default: %(default)s)")
+    own = model.add_mutually_exclusive_group()
+    own.add_argument("--labels", dest="candidate_labels", metavar="NAMES", help="your own labels, with commas between")
+    own.add_argument(
+        "--labels-file",
+        dest="candidate_labels",
+        type=read_labels_file,
+        metavar="PATH",
+        help="the same, with a line `name: description` for each; or as JSON, YAML or CSV",
+    )
     model.add_argument("--fast", action="store_true", help="run the encoder in lower precision, where that is faster")
     model.add_argument(
         "--device", help="such as cpu or cuda:0; by default a GPU if there is one and the model gains from it"

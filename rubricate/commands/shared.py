@@ -16,6 +16,8 @@ _SUFFIX_FORMATS = {
     ".md": "markdown",
     ".html": "html",
     ".htm": "html",
+    ".vtt": "chapters-vtt",
+    ".ffmetadata": "chapters-ffmpeg",
 }
 # Text under such a name would only mislead.
 _UNWRITTEN_SUFFIXES = (".xls", ".tsv", ".gz", ".pdf", ".docx", ".ris", ".xml", ".parquet")

@@ -1,10 +1,11 @@
 """What every writer takes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 OUTPUT_FORMATS = ("text", "jsonl", "json", "csv", "xlsx", "markdown", "html")
+CHAPTER_FORMATS = ("chapters", "chapters-vtt", "chapters-json", "chapters-ffmpeg")
 # A label with a lower score is shown as doubtful.
 DOUBT_BELOW = 0.7
 PATH_SEPARATOR = " > "
@@ -81,6 +82,23 @@ def section_place(section: dict[str, Any]) -> str:
         first, last = section["pages"]
         return f"page {first}" if first == last else f"pages {first}-{last}"
     if "seconds" in section:
-        minutes, seconds = divmod(int(section["seconds"]), 60)
-        return f"at {minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return f"at {clock(section['seconds'])}"
     return ""
+
+
+def clock(time: float) -> str:
+    minutes, seconds = divmod(int(time), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
+
+
+def outline_entries(sections: Iterable[dict[str, Any]]) -> Iterator[tuple[int, str, dict[str, Any] | None]]:
+    """The tree from top to bottom: each entry's depth, its name, and its section unless it only stands above others."""
+    above: list[str] = []
+    for section in sections:
+        path, title = section["path"], section["title"] or section["label"]
+        parents = path[:-1] if path[-1:] == [title] else path
+        for depth, heading in enumerate(parents):
+            if above[: depth + 1] != parents[: depth + 1]:
+                yield depth, heading, None
+        yield len(parents), title, section
+        above = path

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from typing import TextIO
+from itertools import dropwhile
+from typing import Any, TextIO
 
-from .layout import DOUBT_BELOW, Labelled, Layout, section_name, section_place
+from .layout import DOUBT_BELOW, Labelled, Layout, outline_entries, section_place
 from .terminal import printable
 
 _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]")
@@ -22,16 +23,24 @@ def write_markdown(output: TextIO, records: Iterable[Labelled], layout: Layout) 
             blocks.append(f"**Error:** {_escape(record['error'])}")
         elif not record[layout.key]:
             blocks.append("*No text.*")
-        items = []
-        for span in layout.spans(record):
-            label = _escape(span["label"]) + ("?" if span["score"] < DOUBT_BELOW else "")
-            if layout.key == "sentences":
-                items.append(f"- **{label}** {_escape(span['text'])}")
-            else:
-                paragraphs = span["text"].split("\n\n" if "\n\n" in span["text"] else "\n")
-                about = ", ".join(filter(None, [label, section_place(span)]))
-                blocks += [f"### {_escape(section_name(span))}", f"*{about}*", *map(_escape, paragraphs)]
-        output.write("\n\n".join(filter(None, [*blocks, "\n".join(items)])) + "\n\n")
+        if layout.key == "sentences":
+            blocks.append("\n".join(f"- **{_label(own)}** {_escape(own['text'])}" for own in layout.spans(record)))
+        else:
+            for depth, name, section in outline_entries(layout.spans(record)):
+                blocks += [f"{'#' * min(3 + depth, 6)} {_escape(name)}", *(_body(section) if section else ())]
+        output.write("\n\n".join(filter(None, blocks)) + "\n\n")
+
+
+def _label(span: dict[str, Any]) -> str:
+    return _escape(span["label"]) + ("?" if span["score"] < DOUBT_BELOW else "")
+
+
+def _body(section: dict[str, Any]) -> list[str]:
+    paragraphs = section["text"].split("\n\n" if "\n\n" in section["text"] else "\n")
+    # The tree shows the written headings.
+    names = {" ".join(name.split()) for name in section["path"]}
+    own = dropwhile(lambda text: text.startswith("#") and " ".join(text.strip("#").split()) in names, paragraphs)
+    return [f"*{', '.join(filter(None, [_label(section), section_place(section)]))}*", *map(_escape, own)]
 
 
 def _write_table(output: TextIO, records: Iterable[Labelled], layout: Layout) -> None:

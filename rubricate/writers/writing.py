@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import TextIO
 
-from .layout import Labelled, Layout
+from .chapters import write_chapters
+from .layout import CHAPTER_FORMATS, Labelled, Layout
 from .markdown import write_markdown
 from .spreadsheet import write_csv
 from .terminal import write_text
@@ -20,6 +21,8 @@ def write_records(output: TextIO, records: Iterable[Labelled], output_format: st
         from ..report.records_page import write_html
 
         write_html(output, records, layout)
+    elif output_format in CHAPTER_FORMATS:
+        write_chapters(output, records, output_format)
     else:
         _WRITERS[output_format](output, records, layout)
 

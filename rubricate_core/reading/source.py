@@ -29,6 +29,8 @@ _ENCODINGS = (
     *("cp1252", "cp1251", "koi8-r", "cp932", "gb18030", "big5", "cp949"),
     *("cp1250", "iso8859-2", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "euc_jis_2004"),
 )
+# A short text with one accent fits several about equally well.
+_PRIORS: dict[str | None, float] = {"cp1252": 2.0, "cp1250": 1.05, "utf-8": 2.0, "ascii": 2.0}
 # A stream that starts as ASCII may go on as UTF-8.
 _READ_AS = {"ascii": "utf-8", None: "utf-8"}
 
@@ -100,8 +102,7 @@ class Source:
             return named
         options: dict[str, Any] = {"include_encodings": _ENCODINGS, "max_bytes": _BYTES_TO_DETECT}
         guesses = chardet.detect_all(self.head_bytes, ignore_threshold=True, compat_names=False, **options)
-        # A short text with one accent fits several equally well.
-        found = max(guesses, key=lambda guess: (guess["confidence"], guess["encoding"] == "cp1252"))["encoding"]
+        found = max(guesses, key=lambda own: (own["confidence"] + 0.01) * _PRIORS.get(own["encoding"], 1))["encoding"]
         if (encoding := _READ_AS.get(found, str(found))).startswith("utf"):
             return encoding
         self.notify(f"read as {encoding}. If that is wrong, pass --encoding or save it as UTF-8.")

@@ -44,7 +44,7 @@ def transcript_record(source: Source, captions: Iterable[Caption]) -> Record:
             speaker = caption.speaker or speaker
         last_end = max(caption.end, last_end)
     if pieces:
-        composer.placed(pieces, "seconds")
+        composer.placed([*pieces, ("", last_end)], "seconds")
     record = document_record(source, composer.text, composer.blocks)
     return replace(record, fields={"duration": f"{last_end:.3f}"}) if composer.blocks else record
 

@@ -48,6 +48,14 @@ def read(source: Source) -> Iterator[Record]:
                 source.notify(f"the sheet {title} has no text column, and is left out. {describe_columns(names)}")
 
 
+def sheet_rows(source: Source) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
+    """Each sheet's place, and its filled rows as text, with their numbers."""
+    with open_archive(source, "xlsx workbook") as file, closing(_open(file)) as workbook:
+        for sheet in workbook.worksheets:
+            place = f"{source.name}, sheet {sheet.title}"
+            yield place, ((number, _names(tuple(map(_unescape, own)))) for number, own in _filled_rows(place, sheet))
+
+
 def _open(file: IO[bytes]) -> Any:
     import openpyxl  # with defusedxml installed, it refuses XML entities
 

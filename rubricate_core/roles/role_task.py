@@ -10,6 +10,7 @@ from rubricate_core.text.split_document import SplitDocument
 
 from .explanations import explain_attention, explain_words
 from .role_features import TopicWords
+from .scripts import check_scripts
 
 _WORD_OUTPUTS = ("is_intent_word", "word_topics")
 EXPLAINING_OUTPUTS = (*_WORD_OUTPUTS, "topic_attention_scores")
@@ -19,6 +20,7 @@ EXPLAINING_OUTPUTS = (*_WORD_OUTPUTS, "topic_attention_scores")
 class RoleOptions:
     """`IntentPipeline` says what each means."""
 
+    candidate_labels: Any = None
     top_k: int | str | None = None
     explain: bool = False
 
@@ -49,6 +51,12 @@ class RoleTask(Task):
         if options.explain and not self.can_explain:
             raise ValueError("This model has no topic model, so it has nothing to explain.")
         return options
+
+    def split(self, item: Any, options: RoleOptions) -> SplitDocument:
+        document = super().split(item, options)
+        if self.config.scripts:
+            check_scripts(document, self.config.scripts)
+        return document
 
     def padded_length(self, features: Features) -> int:
         return len(features["input_ids"]) * max(map(len, features["input_ids"]))

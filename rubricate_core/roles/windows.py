@@ -1,7 +1,7 @@
 """Lay a document of any length out as encoder windows: `[CLS] s1 [SEP] s2 [SEP] ...`."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 # Neighbouring windows share up to this part of their length, so that edge sentences have context.
 _OVERLAP_SHARE = 0.25
@@ -46,6 +46,15 @@ def build_windows(
             )
         windows.append(window)
     return windows
+
+
+def windows_alone(sentences: Sequence[list[int]], *layout: Any) -> list[Window]:
+    """As `build_windows`, where no window has two sentences."""
+    return [
+        Window(window.input_ids, [-1 if own < 0 else index for own in window.sentence_ids])
+        for index, tokens in enumerate(sentences)
+        for window in build_windows([tokens], *layout)
+    ]
 
 
 def _plan(sizes: Sequence[int], capacity: int) -> Iterator[tuple[range, range]]:

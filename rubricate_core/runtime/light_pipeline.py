@@ -52,6 +52,7 @@ class LightPipeline:
         check_batch(items)
         # A user's function or tokenizer may keep state, so it stays in this process.
         may_share = all(value is None or isinstance(value, _PLAIN_VALUES) for value in options.values())
+        may_share &= options.get("titles") != "generated"
         workers = num_workers if may_share and not self.model.has_transformer else 0
         results = chain.from_iterable(self._label_parts(items, checked, batch_size, workers))
         return list(results) if isinstance(inputs, Sized) and not is_dataset else results

@@ -2,18 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from rubricate_core.text.sentence_spans import SentenceSpan, cut_span, line_spans
 from rubricate_core.text.split_document import SplitDocument
 
+from .counted_cuts import Limit, best_cuts
 from .outline import Outline
 from .section_options import SectionOptions
 from .size_limits import Maximum, limit_sizes
 from .token_limits import TokenCounter, cut_to_tokens, token_offsets
 
+_LIMITS = ("min_chars", "max_chars", "max_tokens")
 _SLIGHT_GAIN = 0.01
 # Of the greatest size.
 _LEAST_SHARE = 0.3
@@ -74,11 +78,14 @@ class Chunker:
             return False
         return not self.count or self.count([self.text[first.start : last.end]])[0] <= self._room(first)
 
+    def whole_sections(self, boundaries: list[int]) -> list[Chunk]:
+        return [Chunk(first, first, after) for first, after in pairwise([0, *boundaries, len(self.spans)])]
+
     def chunks(self, boundaries: list[int], gains: Callable[[], Sequence[float]]) -> list[Chunk]:
         """`boundaries` are the sections', and `gains` gives what a cut at each sentence is worth."""
         options, spans = self.options, self.spans
-        if not (options.min_chars or options.max_chars or options.max_tokens):
-            return [Chunk(first, first, after) for first, after in pairwise([0, *boundaries, len(spans)])]
+        if options.num_sections or not (options.min_chars or options.max_chars or options.max_tokens):
+            return self.whole_sections(boundaries)
         earliest = self._overlap_starts(boundaries) if options.overlap_chars else range(len(spans))
         maxima = []
         if options.max_chars:
@@ -96,6 +103,31 @@ class Chunker:
                 Chunk(next((t for t in choices if self._fits(spans[t], spans[after - 1])), first), first, after)
             )
         return chunks
+
+    def counted_cuts(self, gains: np.ndarray, count: int, *other_limits: Limit) -> list[int] | None:
+        """The boundaries of `count` sections that all keep to the limits, if there are any such."""
+        options, spans, offsets = self.options, self.spans, self.offsets
+        limits = [*other_limits, Limit(offsets, options.min_chars or 0, options.max_chars or np.inf)]
+        if self.count:
+            tokens = np.array(token_offsets(self.text, spans, self.count))
+            tokens[:, 0] -= (options.max_tokens or 0) - np.array(list(map(self._room, spans)))
+            limits.append(Limit(tokens, most=options.max_tokens or 0))
+        while (cuts := best_cuts(offsets, gains, count, limits)) is not None:
+            edges = pairwise([0, *cuts, len(spans)])
+            if all(after - first == 1 or self._fits(spans[first], spans[after - 1]) for first, after in edges):
+                return cuts
+            # Tokens may form otherwise across a gap.
+            limits[-1] = limits[-1]._replace(most=limits[-1].most - 1)
+        return None
+
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        """(sentences, 2), their starts and ends."""
+        return np.array([span[:2] for span in self.spans])
+
+    def limits_in_words(self, opening: str) -> str:
+        given = [f"{name}={size}" for name in _LIMITS if (size := getattr(self.options, name))]
+        return opening + " and ".join(given) if given else ""
 
     def _planned_gains(self, boundaries: list[int], gains: Sequence[float]) -> list[float]:
         """A section that must be cut is cut at every good place that leaves no scrap. One that fits stays whole.

@@ -7,10 +7,13 @@ from functools import partial
 from itertools import chain, pairwise, zip_longest
 from typing import Any
 
+from rubricate_core.task import installed
 from rubricate_core.titles.section_words import Extent, keywords
 
+from .chapters import as_chapters
 from .chunking import Chunk, Chunker
 from .decoding import Boundaries, cut_gains, find_boundaries
+from .levels import resized
 from .section import Section
 from .sentence_scores import SentenceScores
 
@@ -31,10 +34,22 @@ class Cut:
         return self.chunker.spans[first].start, self.chunker.spans[after - 1].end
 
 
+def section_boundaries(chunker: Chunker, scores: SentenceScores, config: Any) -> Boundaries:
+    """Before the size limits cut and join."""
+    found = find_boundaries(chunker.outline, scores, config, chunker.options)
+    if chunker.options.candidate_labels:
+        naming = installed("naming.named_sections", "candidate_labels")
+        found = naming.name_sentences(chunker.outline, scores, found, chunker.options)
+    return resized(chunker, scores, found)
+
+
 def cut_sections(chunker: Chunker, scores: SentenceScores, config: Any) -> Cut:
     outline = chunker.outline
-    boundaries = find_boundaries(outline, scores, config, chunker.options)
+    boundaries = section_boundaries(chunker, scores, config)
     chunks = chunker.chunks(boundaries.boundaries, partial(cut_gains, outline, scores, boundaries))
+    cuts = [chunk.first for chunk in chunks[1:]]
+    if chunker.options.as_chapters and (chapters := as_chapters(chunker, scores, boundaries, cuts)):
+        boundaries, chunks = chapters, chunker.whole_sections(chapters.boundaries)
     cut = Cut(chunker, scores, boundaries, chunks, [])
     for chunk in chunks:
         start, end = cut.extent(chunk.shown, chunk.after)

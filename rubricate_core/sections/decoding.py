@@ -1,6 +1,7 @@
 """From a document, the model's scores and the options to the sentences that open its sections."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +14,11 @@ from .outline import Outline
 from .section import is_other
 from .section_options import LEARNED_METHODS, SectionOptions
 from .segmentation import (
+    best_label_changes,
     bidirectional_deviation,
     embedding_deviation,
     label_change_boundaries,
+    label_movement,
     merge_same_label,
     paragraph_boundaries,
     peaks,
@@ -38,12 +41,14 @@ class Boundaries:
         headed: Those of them that a written heading decided.
         strengths: How strongly each sentence opens one: a probability, or else the deviation.
         threshold: What a probability had to pass.
+        upper_levels: In an outline, the boundaries of each level above these, from the top.
     """
 
     boundaries: list[int]
     headed: frozenset[int]
     strengths: np.ndarray
     threshold: float | None
+    upper_levels: Sequence[list[int]] = ()
 
     def cause(self, sentence: int) -> str:
         """Why a chunk opens there."""
@@ -78,6 +83,8 @@ def find_boundaries(outline: Outline, scores: SentenceScores, config: Any, optio
         boundaries, strengths = _learned(
             method, scores, threshold, headed, may_repeat=not merge or config.labels_are_headings
         )
+    elif method == "labels":
+        boundaries, strengths = best_label_changes(scores.all_labels), label_movement(scores.all_labels)
     else:
         if method == "emd":
             strengths = embedding_deviation(scores.forward, scores.backward)
@@ -88,12 +95,16 @@ def find_boundaries(outline: Outline, scores: SentenceScores, config: Any, optio
         else:
             boundaries = label_change_boundaries(scores.all_labels) if method == "max" else peaks(strengths)
 
-    # A heading stays with what it heads.
-    run_starts = {sentence: run.start for run in runs for sentence in range(run.start, run.stop + 1)}
-    boundaries = sorted({*(run_starts.get(boundary, boundary) for boundary in boundaries), *headed} - {0})
+    boundaries = before_headings(outline, [*boundaries, *headed])
     if merge:
         boundaries = sorted({*merge_same_label(boundaries, scores.all_labels, unnamed), *headed})
     return Boundaries(boundaries, frozenset(headed), strengths, threshold)
+
+
+def before_headings(outline: Outline, boundaries: Sequence[int]) -> list[int]:
+    """A heading stays with what it heads."""
+    starts = {sentence: run.start for run in outline.heading_runs() for sentence in range(run.start, run.stop + 1)}
+    return sorted({starts.get(boundary, boundary) for boundary in boundaries} - {0})
 
 
 def _learned(

@@ -1,7 +1,10 @@
 """Where a written heading names a topic, as "Methods" does, the text under it has that topic."""
 
-from collections.abc import Mapping
-from functools import cache
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -9,38 +12,89 @@ from rubricate_core.text.paragraph_spans import is_closed
 from rubricate_core.text.words import split_words
 
 from .outline import Outline
+from .section import is_other
+from .sentence_scores import SentenceScores
 
 # What a heading adds to its topic's logit. A bare line may be no heading, and nothing shows where its reach ends.
 _HEADING_WEIGHT, _BARE_LINE_WEIGHT = 30.0, 6.0
 _MOST_WORDS, _LONGEST_BARE_LINE = 5, 60
+# A heading above so much of a text may have swallowed the others, as a PDF's "Abstract" often does.
+_SWALLOWED_SHARE, _LONGEST_PREFACE = 0.6, 60
+_OPENING_PART_SHARE = 0.2
+
+Path = tuple[str, ...]
 
 
 def heading_words(heading: str) -> list[str]:
     return [word for word in split_words(heading) if word not in ("0", "i", "ii", "iii", "iv", "v", "vi", "vii")]
 
 
-def topic_evidence(outline: Outline, topics: Mapping[str, int], num_labels: int) -> np.ndarray:
-    """(sentences, labels), to add to the logits. `topics` has whole headings, and single words of short ones."""
-    document = outline.document
-    evidence = np.zeros((len(document.spans), num_labels), np.float32)
+def add_topic_evidence(outline: Outline, scores: SentenceScores, config: Any) -> None:
+    """The config's `heading_topics` has whole headings, and words and phrases of short ones."""
+    document, topics = outline.document, config.heading_topics
+    others = [index for index, label in enumerate(config.labels) if is_other(label)]
+    topic_of = cache(partial(_topic_of, topics))
+    paths = _without_swallowers([tuple(outline.path(span.start)) for span in document.spans], topic_of, others)
 
     @cache
-    def topic_of(heading: str) -> int | None:
-        words = heading_words(heading)
-        keys = [" ".join(words), *(words if len(words) <= _MOST_WORDS else ())]
-        return next((topics[key] for key in keys if key in topics), None)
+    def topic_under(path: Path) -> int | None:
+        # "References" is no part of the methods, at whichever level it was read.
+        exact = (topics.get(" ".join(heading_words(heading))) for heading in path[1:])
+        found = [*(own for own in exact if own in others), *map(topic_of, path[: 1 if config.whole_parts else None])]
+        return next((own for own in found if own is not None), None)
 
-    paths = [outline.path(span.start) for span in document.spans]
-    # A heading above all others is the document's title.
-    outermost = int(len({path[0] for path in paths if path}) == 1 and any(path[1:] for path in paths))
-    for sentence, path in enumerate(paths):
-        if (topic := next((own for own in map(topic_of, path[outermost:]) if own is not None), None)) is not None:
-            evidence[sentence, topic] = _HEADING_WEIGHT
-    if not evidence.any():
-        topic = None
-        for sentence, (span, text) in enumerate(zip(document.spans, document.sentences, strict=True)):
-            if span.opens_paragraph and len(text) <= _LONGEST_BARE_LINE and not is_closed(text):
-                topic = topics.get(" ".join(heading_words(text)), topic)
-            if topic is not None:
-                evidence[sentence, topic] = _BARE_LINE_WEIGHT
-    return evidence
+    found, evidence = list(map(topic_under, paths)), np.zeros((len(paths), len(config.labels)), np.float32)
+    has_headings, bare = any(own is not None and own not in others for own in found), None
+    for sentence, (span, text) in enumerate(zip(document.spans, document.sentences, strict=True)):
+        bare = None if has_headings and paths[sentence] != paths[sentence - 1] else bare
+        if span.opens_paragraph and len(text) <= _LONGEST_BARE_LINE and not is_closed(text):
+            line = topics.get(" ".join(heading_words(text)))
+            bare = line if line is not None and (line in others or not has_headings) else bare
+        if bare in others and not (has_headings and found[sentence] is None and not paths[sentence]):
+            found[sentence] = bare
+        if found[sentence] is not None:
+            evidence[sentence, found[sentence]] = _HEADING_WEIGHT
+        elif bare is not None:
+            evidence[sentence, bare] = _BARE_LINE_WEIGHT
+    if config.whole_parts and has_headings:
+        _settle_unnamed(evidence, paths, found, scores.all_labels, others)
+    scores.topic_evidence = evidence
+
+
+def _topic_of(topics: Mapping[str, int], heading: str) -> int | None:
+    words = heading_words(heading)
+    sizes = range(len(words), 0, -1) if len(words) <= _MOST_WORDS else [len(words)]
+    keys = (" ".join(words[start : start + size]) for size in sizes for start in range(len(words) - size + 1))
+    return next((topics[key] for key in keys if key in topics), None)
+
+
+def _without_swallowers(paths: list[Path], topic_of: Any, others: Sequence[int]) -> list[Path]:
+    """Such as the document's title. A real part has no other parts inside it, and an abstract is short."""
+    for _ in range(max(map(len, paths))):
+        top, size = (Counter(path[0] for path in paths if path).most_common(1) or [("", 0)])[0]
+        inner = {topic_of(heading) for path in set(paths) if path[:1] == (top,) for heading in path[1:]} - {None}
+        is_part = topic_of(top) is not None and (topic_of(top) not in others or size <= _LONGEST_PREFACE)
+        if size < _SWALLOWED_SHARE * len(paths) or (is_part and len(inner - {topic_of(top), *others}) < 3):
+            break
+        if topic_of(top) is None and not inner:
+            break
+        is_preface = topic_of(top) is not None and bool(inner)
+        paths = [path[1:] if path[:1] == (top,) and (path[1:] or not is_preface) else path for path in paths]
+    return paths
+
+
+def _settle_unnamed(
+    evidence: np.ndarray, paths: list[Path], found: list[int | None], probabilities: np.ndarray, others: Sequence[int]
+) -> None:
+    """A part with a name of its own, such as "Our Parser", takes the one topic that its text and its place suggest."""
+    start, before = 0, None
+    for (top, topic), run in groupby(zip((path[:1] for path in paths), found, strict=True)):
+        part = slice(start, start := start + len(list(run)))
+        if top and topic is None:
+            shares = probabilities[part].mean(0)
+            if before is not None and before not in others:
+                shares[list(others)] = 0
+                # Its heading would have said so, if it only went on with the opening part.
+                shares[0] *= _OPENING_PART_SHARE
+            evidence[part, shares.argmax()] = _BARE_LINE_WEIGHT
+        before = before if topic is None else topic

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from rubricate_core.text.blocks import VERBATIM_KINDS, Block, HeadingPath, heading_text
@@ -18,6 +19,7 @@ class Outline:
         self._run_starts: list[int] = []
         self._run_ends: list[int] = []
         self._paths: list[list[str]] = []
+        self._levels: list[int] = []
         self._verbatim: list[Block] = []
         self._places: dict[str, list[tuple[int, float]]] = {"page": [], "seconds": []}
         path, after_heading = HeadingPath(), False
@@ -25,6 +27,7 @@ class Outline:
             if block.kind == "heading":
                 if not after_heading:
                     self._run_starts.append(block.start)
+                    self._levels.append(block.level or 1)
                 last = slice(len(self._run_starts) - 1, None)
                 self._run_ends[last] = [block.end]
                 self._paths[last] = [path.enter(block.level or 1, heading_text(document.text, block))]
@@ -54,6 +57,18 @@ class Outline:
         run = bisect_right(self._run_starts, offset)
         return self._paths[run - 1][-1] if run and offset < self._run_ends[run - 1] else None
 
+    def opening_level(self, offset: int) -> int:
+        """That of the first heading of the run in which `offset` lies."""
+        return self._levels[bisect_right(self._run_starts, offset) - 1]
+
+    def written_levels(self, offset: int) -> int:
+        """How many headings stand above `offset`. A lone one above all others is the document's title."""
+        return max(len(self.path(offset)) - self.has_title_heading, 0)
+
+    @cached_property
+    def has_title_heading(self) -> bool:
+        return len({path[0] for path in self._paths}) == 1
+
     def verbatim_block(self, offset: int) -> Block | None:
         index = bisect_right(self._verbatim, offset, key=lambda block: block.start)
         return self._verbatim[index - 1] if index and offset < self._verbatim[index - 1].end else None
@@ -68,9 +83,13 @@ class Outline:
         if pages := self._places["page"]:
             own = [int(page) for _, page in pages[_last_from(pages, start) : _last_from(pages, end - 1) + 1]]
             found["pages"] = [min(own), max(own)]
-        if times := self._places["seconds"]:
-            found["seconds"] = times[_last_from(times, start)][1]
+        if (seconds := self.seconds(start)) is not None:
+            found["seconds"] = seconds
         return found
+
+    def seconds(self, offset: int) -> float | None:
+        """When the caption at `offset` starts. Beyond the text, when the last one ends."""
+        return times[_last_from(times, offset)][1] if (times := self._places["seconds"]) else None
 
     def context(self, span: SentenceSpan) -> str:
         """One line: the document's title, the path, and the header row of a table that `span` is a later part of."""

@@ -1,24 +1,34 @@
 """The options of the `topic-segmentation` pipeline, checked."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from rubricate_core.checks import check_choice, check_count, check_probability, check_switch
+from rubricate_core.naming.label_names import described_labels
 from rubricate_core.task import check_count_or_all
 
 LEARNED_METHODS = ("learned", "joint", "pooled")
-SEGMENTATION_METHODS = ("nl", "max", "emd", "bemd", *LEARNED_METHODS)
+SEGMENTATION_METHODS = ("nl", "max", "emd", "bemd", "labels", *LEARNED_METHODS)
 BEMD_FORMS = ("lagged", "symmetric")
 
-_LEAST_COUNTS = {"min_chars": 0, "max_chars": 1, "max_tokens": 1, "overlap_chars": 0}
-_SWITCHES = ("merge_sections", "split_at_headings", "return_context", "return_embeddings", "explain")
+TITLE_KINDS = ("phrases", "generated")
+DEEPEST_OUTLINE = 3
+
+_LEAST_COUNTS = {"num_sections": 1, "min_chars": 0, "max_chars": 1, "max_tokens": 1, "overlap_chars": 0}
+_SWITCHES = ("as_chapters", "merge_sections", "split_at_headings", "return_context", "return_embeddings", "explain")
 
 
 @dataclass(frozen=True)
 class SectionOptions:
     """`SectorPipeline` says what each means."""
 
+    num_sections: int | None = None
+    depth: int = 1
+    as_chapters: bool = False
+    titles: str | Callable[..., str] = "phrases"
+    candidate_labels: Any = None
     method: str | None = None
     boundary_threshold: float | None = None
     bemd_form: str | None = None
@@ -42,6 +52,13 @@ class SectionOptions:
             check_probability("boundary_threshold", self.boundary_threshold)
         for name, minimum in _LEAST_COUNTS.items():
             check_count(name, getattr(self, name), optional=True, minimum=minimum)
+        check_count("depth", self.depth)
+        if self.depth > DEEPEST_OUTLINE:
+            raise ValueError(f"depth must be at most {DEEPEST_OUTLINE}; got {self.depth}.")
+        if not callable(self.titles):
+            check_choice("titles, unless it is a function,", self.titles, TITLE_KINDS)
+        if self.candidate_labels is not None:
+            object.__setattr__(self, "candidate_labels", described_labels(self.candidate_labels))
         check_count_or_all("num_headings", self.num_headings, minimum=0)
         check_count_or_all("top_k", self.top_k)
         check_tokenizer(self.tokenizer)
@@ -57,6 +74,11 @@ class SectionOptions:
         method = self.method or config.segmentation_method
         if self.overlap_chars and not (self.max_chars or self.max_tokens):
             raise ValueError("overlap_chars repeats text where a size limit cuts, so it needs max_chars or max_tokens.")
+        for name in ("overlap_chars", "boundary_threshold", "merge_sections") if self.num_sections else ():
+            if getattr(self, name):
+                raise ValueError(f"num_sections settles where each section opens, so it cannot go with {name}.")
+        if self.as_chapters and (self.overlap_chars or self.depth > 1):
+            raise ValueError("Chapters follow each other in one list, so they cannot go with depth or overlap_chars.")
         if self.tokenizer is not None and not self.max_tokens:
             raise ValueError("tokenizer counts tokens for max_tokens, which is missing.")
         if self.bemd_form and method != "bemd":

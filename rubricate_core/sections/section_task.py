@@ -6,16 +6,16 @@ from typing import Any
 
 from rubricate_core.task import SECTIONS_TASK, Features, Network, Result, Scores, Task
 from rubricate_core.text.split_document import SplitDocument
-from rubricate_core.titles.phrase_titles import section_titles
 from rubricate_core.titles.ranker import Ranker
+from rubricate_core.titles.titling import title_sections
 
 from .chunking import Chunker
-from .cutting import cut_sections
-from .decoding import find_boundaries
-from .heading_topics import topic_evidence
+from .cutting import cut_sections, section_boundaries
+from .heading_topics import add_topic_evidence
 from .long_documents import read_in_windows
 from .outline import Outline
 from .reasons import explain_sections
+from .section import OTHER, is_other
 from .section_options import SectionOptions, check_method
 from .sentence_scores import OutputLayer, SentenceScores
 from .token_limits import TokenCounter, token_counter
@@ -26,13 +26,17 @@ SENTENCE_OUTPUTS = ("forward_embeddings", "backward_embeddings", "boundary_logit
 
 @dataclass
 class SectionTask(Task):
-    """`find_tokenizer` gives the one that counts for `max_tokens`, from the option `tokenizer`."""
+    """`find_tokenizer` gives the one that counts for `max_tokens`, from the option `tokenizer`.
+
+    `open_writer` gives what writes generated titles, which needs torch.
+    """
 
     heading_words: list[str]
     topic_layer: OutputLayer | None
     heading_layer: OutputLayer | None
     ranker: Ranker
     find_tokenizer: Callable[[Any], Any]
+    open_writer: Callable[[], Any] | None = None
 
     name = SECTIONS_TASK
     options_class = SectionOptions
@@ -42,6 +46,11 @@ class SectionTask(Task):
     @property
     def labels(self) -> list[str]:
         return self.config.labels or self.heading_words
+
+    def labels_under(self, options: SectionOptions) -> list[str]:
+        if (names := options.candidate_labels) is None:
+            return self.labels
+        return [*names, *[OTHER] * (not any(map(is_other, names)))]
 
     def options(self, given: Mapping[str, Any], are_complete: bool = True) -> SectionOptions:
         options = super().options(given)
@@ -75,24 +84,21 @@ class SectionTask(Task):
     def results(
         self, documents: Sequence[SplitDocument], scores: Sequence[Scores], options: SectionOptions
     ) -> list[Result]:
-        cuts = []
+        cuts, labels = [], self.labels_under(options)
         for document, own in zip(documents, scores, strict=True):
             chunker = self._chunker(document, options)
-            cuts.append(cut := cut_sections(chunker, self._sentence_scores(chunker.outline, own), self.config))
-            label_sections(cut, self.labels, self.heading_words, self.config.labels_are_headings)
-        # Titling several documents at once is far quicker.
-        extents = [(cut.chunker.outline, [cut.extent(own.first, own.after) for own in cut.chunks]) for cut in cuts]
-        for cut, titles in zip(cuts, section_titles(extents, self.ranker), strict=True):
-            for section, title in zip(cut.sections, titles, strict=True):
-                section["title"] = title
+            cuts.append(cut := cut_sections(chunker, self._sentence_scores(chunker, own), self.config))
+            label_sections(cut, labels, self.heading_words, self.config.labels_are_headings)
             if options.explain:
-                explain_sections(cut, self.labels)
+                explain_sections(cut, labels)
+        titler = self.open_writer() if self.open_writer and options.titles == "generated" else options.titles
+        title_sections(cuts, self.ranker, titler)
         return [cut.sections for cut in cuts]
 
     def section_starts(self, document: SplitDocument, scores: Scores, options: SectionOptions) -> list[int]:
         """The sentences that open sections, before any size limit."""
-        outline = Outline(document)
-        return [0, *find_boundaries(outline, self._sentence_scores(outline, scores), self.config, options).boundaries]
+        chunker = self._chunker(document, options)
+        return [0, *section_boundaries(chunker, self._sentence_scores(chunker, scores), self.config).boundaries]
 
     def _chunker(self, document: SplitDocument, options: SectionOptions) -> Chunker:
         return Chunker(Outline(document), options, self._token_counter(options))
@@ -100,14 +106,15 @@ class SectionTask(Task):
     def _token_counter(self, options: SectionOptions) -> TokenCounter | None:
         return token_counter(self.find_tokenizer(options.tokenizer)) if options.max_tokens else None
 
-    def _sentence_scores(self, outline: Outline, scores: Scores) -> SentenceScores:
-        topics = self.config.heading_topics
-        return SentenceScores(
-            scores["forward_embeddings"],
-            scores["backward_embeddings"],
+    def _sentence_scores(self, chunker: Chunker, outputs: Scores) -> SentenceScores:
+        scores = SentenceScores(
+            outputs["forward_embeddings"],
+            outputs["backward_embeddings"],
             self.topic_layer,
             self.heading_layer,
-            scores.get("boundary_logits"),
-            scores.get("cut_logits"),
-            topic_evidence(outline, topics, len(self.config.labels)) if topics else None,
+            outputs.get("boundary_logits"),
+            outputs.get("cut_logits"),
         )
+        if self.config.heading_topics:
+            add_topic_evidence(chunker.outline, scores, self.config)
+        return scores

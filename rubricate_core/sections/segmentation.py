@@ -1,4 +1,4 @@
-"""The four ways to find boundaries. A boundary at t means that sentence t opens a section.
+"""Boundaries from topics alone, as in the paper. A boundary at t means that sentence t opens a section.
 
 Shapes: S sentences, E topic embedding, L labels.
 """
@@ -48,6 +48,16 @@ def label_change_boundaries(probabilities: np.ndarray) -> list[int]:
             section[:] = 0
         section += sentence
     return boundaries
+
+
+def best_label_changes(probabilities: np.ndarray) -> list[int]:
+    """`labels`."""
+    return (np.flatnonzero(np.diff(probabilities.argmax(1))) + 1).tolist()
+
+
+def label_movement(probabilities: np.ndarray) -> np.ndarray:
+    """The share of each sentence's probability that lies on other labels than the one before has it on."""
+    return np.append(0, np.abs(np.diff(probabilities, axis=0), dtype=np.float64).sum(1) / 2)
 
 
 def embedding_deviation(forward: np.ndarray, backward: np.ndarray) -> np.ndarray:

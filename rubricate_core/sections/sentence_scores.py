@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +25,7 @@ class SentenceScores:
         boundary_logits: (S,), whether each sentence opens a section.
         cut_logits: (S, 2), whether it opens a subsection, and a paragraph.
         topic_evidence: (S, labels), what written headings add to the topics' logits.
+        named: (S, labels), the probabilities of a user's own labels, which take the place of the model's.
     """
 
     forward: np.ndarray
@@ -35,6 +35,7 @@ class SentenceScores:
     boundary_logits: np.ndarray | None = None
     cut_logits: np.ndarray | None = None
     topic_evidence: np.ndarray | None = None
+    named: np.ndarray | None = None
 
     def embeddings(self, part: slice) -> np.ndarray:
         return np.add(self.forward[part], self.backward[part], dtype=np.float32) / 2
@@ -44,6 +45,8 @@ class SentenceScores:
 
     def labels(self, part: slice) -> np.ndarray:
         """The topic classes' probabilities, or the heading words' if the model has no classes."""
+        if self.named is not None:
+            return self.named[part]
         if self.topic_layer is None:
             return self.headings(part)
         logits = self._logits(self.topic_layer, part)
@@ -51,7 +54,7 @@ class SentenceScores:
             logits += self.topic_evidence[part]
         return softmax(logits)
 
-    @cached_property
+    @property
     def all_labels(self) -> np.ndarray:
         return self.labels(slice(None))
 

@@ -21,7 +21,7 @@ def label_sections(cut: Cut, labels: Sequence[str], heading_words: Sequence[str]
     for index, (section, ranking) in enumerate(zip(cut.sections, rankings, strict=True)):
         section.update(ranking)
         words = [heading_words[word] for word in best[index]] if best else []
-        if words and labels_are_headings and is_other(ranking["label"]):
+        if words and labels_are_headings and (options.candidate_labels or is_other(ranking["label"])):
             # The model knows no heading for such a text, so only its own words can be right.
             text = section["text"].lower()
             words = [word for word in words if _has_word(text, word)]

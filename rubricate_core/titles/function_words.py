@@ -140,3 +140,12 @@ FUNCTION_WORDS = {
     "zh": frozenset(CHINESE_FUNCTION_WORDS),
     "ko": frozenset([*KOREAN_PARTICLES, *_KOREAN.split()]),
 }
+_FOREIGN_WORDS = frozenset().union(*FUNCTION_WORDS.values()) - ENGLISH_FUNCTION_WORDS
+_ENGLISH_ALONE = ENGLISH_FUNCTION_WORDS.difference(*map(str.split, _OTHERS.values()))
+
+
+def is_english(text: str) -> bool:
+    """By its letters and its function words. A text without any of those counts as English."""
+    words = text.lower().split()
+    english, foreign = (sum(map(own.__contains__, words)) for own in (_ENGLISH_ALONE, _FOREIGN_WORDS))
+    return english >= foreign and sum(letter.isalpha() for letter in text if not letter.isascii()) <= len(text) / 40

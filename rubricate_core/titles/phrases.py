@@ -2,37 +2,35 @@
 
 import numpy as np
 
-from .section_words import SectionWords
+from .section_words import JOINED, OPENING, SectionWords
 
-LONGEST_PHRASE = 4
-_LONGEST_CHARS, _EARLY_WORDS = 60, 40
+LONGEST_PHRASE = 6
+_LONGEST_CHARS = 60
+# A phrase must have one of its section's likeliest words.
+_LIKELY_WORDS = 6
 _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
-_JOINED, _MARKED, _OPENING = range(3)
-# Two of the features.
-_FREE_EDGES = slice(1, 3)
-_JOINS = {"": _JOINED, " ": _JOINED, "\xa0": _JOINED}
+# The content words of a usual heading.
+HEADING_WORDS = 2.5
 
 
 class Phrases:
-    """Each distinct phrase of each section, at its first use: up to four words, with a content word at either end.
+    """Each distinct phrase of each section, at its first use: up to six words, with a content word at either end.
+
+    `chances` says, for each row of `words.uses`, how likely the section's heading is to have that word.
 
     Attributes:
         firsts, lasts, sections: (P,), its first and last word among all N, and its section. Sorted by section.
         members: (LONGEST_PHRASE, P), its words, the last one repeated.
         before, after: (P,), the forms of the words beside it. Two more stand for a mark and a sentence's edge.
         features: (P, any).
+        sizes, totals: (P,), how many content words it has, and the sum of their chances.
+        free_edges: (P,), on how many of its two sides its uses have no content word.
+        cuts_name: (P,), the share of its uses that begin or end inside a run of capitalised words.
     """
 
-    def __init__(self, words: SectionWords) -> None:
+    def __init__(self, words: SectionWords, chances: np.ndarray) -> None:
         self.words, ids, vocabulary = words, words.ids, len(words.forms)
-        kinds = {
-            gap: _JOINS.get(gap, _OPENING if any(mark in gap for mark in ".!?:\n。") else _MARKED)
-            for gap in set(words.gaps)
-        }
-        self._gaps = np.fromiter(map(kinds.__getitem__, words.gaps), np.int64, len(ids) + 1)
-        self._section_starts = np.searchsorted(words.sections, np.arange(words.count + 1))
-        self._gaps[self._section_starts] = _OPENING
-        self._is_content = words.is_content[ids]
+        self._gaps, self._is_content, self._chances = words.gap_kinds, words.is_content[ids], chances
 
         firsts, lasts, keys = self._every_use()
         # The uses of one phrase in one section then lie together, in order.
@@ -45,52 +43,48 @@ class Phrases:
         self.firsts, self.lasts, self.sections = firsts[heads], lasts[heads], sections[heads]
         self.members = np.minimum(self.firsts + np.arange(LONGEST_PHRASE)[:, None], self.lasts)
         self.before, self.after = (
-            np.where(gaps == _JOINED, words.form_ids[ids[neighbours % max(len(ids), 1)]], vocabulary + gaps - 1)
+            np.where(gaps == JOINED, words.form_ids[ids[neighbours % max(len(ids), 1)]], vocabulary + gaps - 1)
             for gaps, neighbours in (
                 (self._gaps[self.firsts], self.firsts - 1),
                 (self._gaps[self.lasts + 1], self.lasts + 1),
             )
         )
-        columns = [*self._of_uses(firsts, lasts, spellings, heads), *self._of_words()] if len(heads) else [heads]
-        self.features = np.array(columns, np.float32).T
-
-    def wholeness(self) -> np.ndarray:
-        """(P,), from 0 to 4: two for several words, and one for each side on which its uses have no content word."""
-        return 2 * (self.firsts != self.lasts) + self.features[:, _FREE_EDGES].sum(1)
+        if len(heads):
+            self.features = np.array([*self._of_uses(firsts, lasts, heads), *self._of_words()], np.float32).T
+            self.free_edges, self.cuts_name = self.features[:, :2].sum(1), self.features[:, 2]
 
     def _every_use(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        words, is_content = self.words, self._is_content
-        goes_on = np.append((self._gaps[1:-1] == _JOINED) & (is_content | words.is_link[words.ids])[:-1], False)
-        # A word that a section has once, and late, hardly ever titles it. Most words are such.
-        uses = words.uses
-        is_early = uses.firsts - self._section_starts[uses.sections] < _EARLY_WORDS
-        may_end = is_content & ((uses.counts > 1) | is_early)[uses.rows]
-        firsts = np.flatnonzero(may_end)
+        words, uses, is_content = self.words, self.words.uses, self._is_content
+        goes_on = np.append((self._gaps[1:-1] == JOINED) & (is_content | words.is_link[words.ids])[:-1], False)
+        order, ranks = np.argsort(2 * uses.sections - self._chances), np.empty(len(self._chances), np.int64)
+        ranks[order] = np.arange(len(order)) - np.searchsorted(uses.sections, uses.sections)
+        likely = np.append(0, ((ranks < _LIKELY_WORDS)[uses.rows] & is_content).cumsum())
+        places = np.arange(len(is_content))
+        firsts = np.flatnonzero(is_content & (likely[(places + LONGEST_PHRASE).clip(max=len(places))] > likely[:-1]))
         keys, found = np.zeros(len(firsts), np.uint64), []
         for extra in range(LONGEST_PHRASE):
             lasts = firsts + extra
             keys = (keys + words.ids[lasts].astype(np.uint64) + np.uint64(1)) * _HASH_FACTOR
             keys ^= keys >> np.uint64(29)
-            is_whole = may_end[lasts] & (words.ends[lasts] - words.starts[firsts] <= _LONGEST_CHARS)
+            is_whole = is_content[lasts] & (likely[lasts + 1] > likely[firsts])
+            is_whole &= words.ends[lasts] - words.starts[firsts] <= _LONGEST_CHARS
             found.append((firsts[is_whole], lasts[is_whole], keys[is_whole]))
             firsts, keys = firsts[goes_on[lasts]], keys[goes_on[lasts]]
         return tuple(map(np.concatenate, zip(*found, strict=True)))  # type: ignore[return-value]
 
-    def _of_uses(
-        self, firsts: np.ndarray, lasts: np.ndarray, spellings: np.ndarray, heads: np.ndarray
-    ) -> list[np.ndarray]:
+    def _of_uses(self, firsts: np.ndarray, lasts: np.ndarray, heads: np.ndarray) -> list[np.ndarray]:
         """How often and where a phrase stands in its section, and how it stands there."""
         words, gaps, is_content = self.words, self._gaps, np.append(self._is_content, False)
-        counts = np.diff(heads, append=len(firsts))
-        everywhere = np.bincount(spellings)[spellings[heads]]
-        start, size = self._section_starts[self.sections], np.diff(self._section_starts)[self.sections]
-        sentences = (gaps == _OPENING).cumsum()
-        is_opening = gaps[firsts] == _OPENING
+        counts, start = np.diff(heads, append=len(firsts)), words.section_starts[self.sections]
+        is_name = np.append(words.is_capitalised & self._is_content, False)
+        goes_on_name = (gaps == JOINED) & is_name & np.roll(is_name, 1)
+        sentences, is_opening = (gaps == OPENING).cumsum(), gaps[firsts] == OPENING
         ways = (
+            (gaps[firsts] != JOINED) | ~is_content[firsts - 1],
+            (gaps[lasts + 1] != JOINED) | ~is_content[lasts + 1],
+            goes_on_name[firsts] | goes_on_name[lasts + 1],
             is_opening,
-            (gaps[firsts] != _JOINED) | ~is_content[firsts - 1],
-            (gaps[lasts + 1] != _JOINED) | ~is_content[lasts + 1],
-            gaps[lasts + 1] != _JOINED,
+            gaps[lasts + 1] != JOINED,
             words.is_capitalised[firsts] & ~is_opening,
             words.is_capitalised[lasts] & (firsts != lasts),
         )
@@ -98,27 +92,17 @@ class Phrases:
             *(np.add.reduceat(way, heads, dtype=np.int64) / counts for way in ways),
             *(self.lasts - self.firsts == extra for extra in range(LONGEST_PHRASE)),
             np.log(counts),
-            np.log1p(everywhere - counts),
-            np.bincount(spellings[heads])[spellings[heads]] / words.siblings[self.sections],
             np.log1p(self.firsts - start) / 2,
             np.log1p(sentences[self.firsts] - sentences[start]),
-            (self.firsts - start) / size,
-            (firsts[heads + counts - 1] - self.firsts) / size,
-            np.log(size) / 2 - 2,
-            np.log(words.ends[self.lasts] - words.starts[self.firsts]) - 2,
-            words.siblings[self.sections].clip(max=8) / 4,
+            np.log(np.diff(words.section_starts)[self.sections]) / 2 - 2,
         ]
 
     def _of_words(self) -> list[np.ndarray]:
-        """How well its content words set the section apart: the first, the last, the least and all together."""
-        uses, is_content = self.words.uses, self._is_content[self.members]
-        weights = uses.weights * self.words.is_content[uses.ids]
-        best = np.zeros(self.words.count)
-        np.maximum.at(best, uses.sections, weights)
-        place = np.log1p(uses.firsts - self._section_starts[uses.sections]) / 2
-        values = np.array(
-            [weights / np.maximum(best, 1e-9)[uses.sections], np.log(uses.counts), uses.shares, place], np.float32
-        )
-        own = values[:, uses.rows[np.where(is_content, self.members, self.firsts)]]
+        """The chances of its content words: the first, the last, the least, the greatest, and all together."""
+        is_content = self._is_content[self.members]
+        own = self._chances[self.words.uses.rows[np.where(is_content, self.members, self.firsts)]].clip(min=1e-4)
         is_counted = is_content & (self.members == self.firsts + np.arange(LONGEST_PHRASE)[:, None])
-        return [*own[:, 0], *own[:, -1], *own.min(1), *(own * is_counted).sum(1) / 2, is_counted.sum(0) / 2]
+        self.totals, self.sizes = total, size = (own * is_counted).sum(0), is_counted.sum(0)
+        overlap = 2 * total / (size + HEADING_WORDS)
+        logs = (np.log(part) / 2 + 1 for part in (own[0], own[-1], own.min(0), own.max(0)))
+        return [*logs, total, 4 * overlap, np.log(overlap) + 2, size / 2]

@@ -33,7 +33,10 @@ _ANY_WORD = regex.compile(rf"(?V1)({_CHINESE}|(?:(?!{_CHINESE})[{_HAN}])+|{_KORE
 _PLAIN_WORD = re.compile(r"(\w+(?:['’-]\w+)*)")
 _NEEDS_CARE = re.compile("[\u0300-\u036f\u0590-\u1cff\u3005-\ud7ff]")
 _HIRAGANA = re.compile("[\u3041-\u309f]")
-_LONGEST_WORD = 30
+_LONGEST_WORD, _STEM = 30, 5
+# What may stand between two words: a space, a mark, or the end of a sentence.
+JOINED, MARKED, OPENING = range(3)
+_JOINS = {"": JOINED, " ": JOINED, "\xa0": JOINED}
 _ENGLISH_SHARE, _LANGUAGE_SHARE = 0.3, 0.5
 # Bounds the memory that a long document takes.
 _CHARS_AT_ONCE = 200_000
@@ -49,7 +52,7 @@ class SectionWords:
         forms: The distinct words of all documents, in lower case. `form_ids` (V,) says which is each id's.
         ids, sections, starts, ends: (N,), each word's id, its section's index, and its offsets in `text`.
         gaps: What stands before each word, and after the last.
-        siblings: For each section, how many its document has.
+        siblings, first_siblings: For each section, how many its document has, and the first of them.
     """
 
     def __init__(self, documents: Sequence[Sequence[str]]) -> None:
@@ -63,8 +66,10 @@ class SectionWords:
         self.text, self.starts, self.ends, self.gaps = "".join(texts), edges[:-1:2], edges[1::2], parts[::2]
         sizes = np.array([len(sections) for sections in documents])
         self.count, self.siblings = int(sizes.sum()), sizes.repeat(sizes)
+        self.first_siblings = (sizes.cumsum() - sizes).repeat(sizes)
         ends = np.cumsum([len(section) + 1 for sections in documents for section in sections])
         self.sections = np.searchsorted(ends, self.starts, "right")
+        self.section_starts = np.searchsorted(self.sections, np.arange(self.count + 1))
 
         spellings: dict[str, int] = defaultdict(count().__next__)
         spelt = np.fromiter(map(spellings.__getitem__, parts[1::2]), np.int64, len(self.starts))
@@ -100,6 +105,24 @@ class SectionWords:
             for word in self.forms
         ]
         return np.array(is_word, bool)[self.form_ids] & ~is_function
+
+    @cached_property
+    def gap_kinds(self) -> np.ndarray:
+        """(N + 1,)."""
+        kinds = {
+            gap: _JOINS.get(gap, OPENING if any(mark in gap for mark in ".!?:\n。") else MARKED)
+            for gap in set(self.gaps)
+        }
+        gaps = np.fromiter(map(kinds.__getitem__, self.gaps), np.int64, len(self.gaps))
+        gaps[self.section_starts] = OPENING
+        return gaps
+
+    @cached_property
+    def stem_ids(self) -> np.ndarray:
+        """(V,), the same for the words of one document that begin alike."""
+        stems: dict[str, int] = defaultdict(count().__next__)
+        own = np.array([stems[form[:_STEM].removesuffix("s")] for form in self.forms], np.int64)[self.form_ids]
+        return np.unique(self._documents * len(stems) + own, return_inverse=True)[1]
 
     @cached_property
     def is_link(self) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Train a ready model by its recipe.toml, and pack it into the package: python -m train_scripts.ready NAME
 
-It can be stopped at any point and repeated. `titles` trains the ranker of title phrases, and `table` the word
-vectors that several models share, after which each of those must be trained again.
+It can be stopped at any point and repeated. `titles` trains the ranker of title phrases, and `title-writer` the
+adapter that builds on it. `table` distils the word vectors that several models share, after which each of those must
+be trained again.
 """
 
 import argparse
@@ -19,24 +20,25 @@ from transformers import AutoModel
 
 from dataset_scripts import export_corpus, load_corpus
 from rubricate_core.ready.compact_tables import compress_table
-from rubricate_core.ready.manifests import PACKED_DIR, READY_MODELS
+from rubricate_core.ready.manifests import PACKED_DIR, READY_MODELS, TABLE_FILE, TITLE_ADAPTER
+from rubricate_core.titles.ranker import Ranker, ranker_path
 
 from ..corpora.seen_documents import remember
 from ..corpora.splits import Split
 from .abstracts_corpus import joined_corpus
 from .non_nouns import non_nouns
 from .packing import pack_model
-from .title_ranker import collect_rankings, train_ranker, write_ranker
+from .title_adapter import train_adapter
+from .title_ranker import train_ranker
 from .word_vectors import distil_word_vectors
 
 # Canada's House of Commons does not allow commercial use.
 _NOT_FOR_TRAINING = ["*/covid_*"]
 RECIPE_FILE = "recipe.toml"
-_MOSTLY_ENGLISH = ("manuals", "textbooks", "legal", "meetings", "wiki_general")
+_MOSTLY_ENGLISH = ("manuals", "textbooks", "legal", "meetings", "podcasts", "wiki_general")
 _TITLE_CORPORA = (*_MOSTLY_ENGLISH, "wiki_german", "wiki_japanese")
 _SEED = 42
-TABLE_FILE = PACKED_DIR / "tables/multilingual.safetensors"
-_TABLE_SIZE, _SENTENCES_A_CORPUS = 128, 6000
+_TABLE_SIZE, _SENTENCES_A_CORPUS = 128, 2500
 
 
 def read_recipe(name: str) -> dict[str, Any]:
@@ -84,7 +86,13 @@ def train_titles(data_dir: Path) -> None:
     splits = {corpus: _splits(corpus, data_dir)["train"] for corpus in _TITLE_CORPORA}
     rows = (row for corpus in _MOSTLY_ENGLISH for row in splits[corpus].rows)
     english = (row["text"] for row in rows if row.get("language", "en") == "en")
-    write_ranker(train_ranker(collect_rankings(list(splits.values()), _SEED), _SEED), non_nouns(english))
+    ranker_path().write_bytes(train_ranker(list(splits.values()), non_nouns(english), _SEED))
+
+
+def train_title_writer(data_dir: Path) -> None:
+    recipe = read_recipe("titles")
+    corpora = {corpus: _splits(corpus, data_dir)["train"] for corpus in recipe["examples"]}
+    TITLE_ADAPTER.write_bytes(train_adapter(recipe, corpora, Ranker(ranker_path().read_bytes()), _SEED))
 
 
 def train_table(data_dir: Path) -> None:
@@ -110,14 +118,13 @@ def _splits(corpus: str, data_dir: Path) -> dict[str, Split]:
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=[*READY_MODELS, "titles", "table"])
+    parts = {"titles": train_titles, "title-writer": train_title_writer, "table": train_table}
+    parser.add_argument("name", choices=[*READY_MODELS, *parts])
     parser.add_argument("--data_dir", type=Path, required=True, help="a folder with one folder a corpus")
     parser.add_argument("--runs_dir", type=Path, default=Path("runs"), help="where the stages are kept")
     args = parser.parse_args(argv)
-    if args.name == "titles":
-        train_titles(args.data_dir)
-    elif args.name == "table":
-        train_table(args.data_dir)
+    if args.name in parts:
+        parts[args.name](args.data_dir)
     else:
         pack(args.name, train(args.name, args.data_dir, args.runs_dir), args.data_dir)
 

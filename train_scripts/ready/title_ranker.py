@@ -1,94 +1,94 @@
-"""Train the network that ranks a section's phrases as its title, and write its weights into the package."""
+"""Train the two networks that rank a section's phrases as its title."""
 
 import random
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
 import torch
 from torch import nn
 
-from dataset_scripts.schema import HEADING_SEPARATOR
-from rubricate_core.text.words import split_words
+from rubricate_core.titles.phrase_titles import excerpt
 from rubricate_core.titles.phrases import Phrases
-from rubricate_core.titles.ranker import EDGES, WORD_ROLES, WORD_ROWS, ranker_path, word_rows
+from rubricate_core.titles.ranker import EDGES, WORD_ROLES, WORD_ROWS, Ranker, rows_of
 from rubricate_core.titles.section_words import SectionWords
+from rubricate_core.titles.speakers import without_speakers
+from rubricate_core.titles.word_features import word_features
 
-from ..articles import segments_alone
 from ..corpora.splits import Split
-from ..corpora.vocabulary import STOP_WORDS
+from .headings import smallest_sections, stems, top_sections, word_f1
 
-_HIDDEN_SIZE, _BATCH_SIZE, _STEPS = 32, 32, 4000
-# A section is shown with its best phrases and a random sample of its others.
-_PHRASES_SHOWN = 192
-_MOST_SECTIONS_A_CORPUS = 6000
+_BATCH_SIZE, _STEPS = 32, 3500
+_WORD_TRAITS, _WORD_HIDDEN_SIZE, _PHRASE_HIDDEN_SIZE = 2, 16, 24
+_MOST_SECTIONS_A_CORPUS = 9000
 # A phrase that the heading has word for word is surely well formed.
 _VERBATIM_BONUS = 0.25
 
-
-class Ranking(NamedTuple):
-    features: torch.Tensor  # (P, any)
-    rows: torch.Tensor  # (P, 6 words, 3): those of its members, and of the words before and after it
-    merits: torch.Tensor  # (P,)
-    # The logarithm of how many phrases each stands for.
-    log_counts: torch.Tensor
+# A document's words, and its sections' headings.
+Document = tuple[SectionWords, list[str]]
+# A section's words or phrases: their features, their rows in the table of words, and how well each fits the heading.
+Example = tuple[torch.Tensor, torch.Tensor, torch.Tensor]
 
 
-def word_f1(title: str, heading: str) -> float:
-    """Over the first five letters of each word that is no stop word, as sets."""
-    found, wanted = _stems(title), _stems(heading)
-    return 2 * len(found & wanted) / (len(found) + len(wanted)) if found & wanted else 0.0
+def train_ranker(corpora: Sequence[Split], non_nouns: Sequence[str], seed: int, steps: int = _STEPS) -> bytes:
+    """The ranker's file."""
+    generator = random.Random(seed)
+    torch.manual_seed(seed)
+    documents = [list(_documents(corpus, generator)) for corpus in corpora]
+    weights = {"non_nouns": np.frombuffer(" ".join(non_nouns).encode(), np.uint8)}
 
+    def word_network(step: int, first: int) -> dict[str, np.ndarray]:
+        pools = [[own for part in corpus[first::step] for own in _word_examples(*part)] for corpus in documents]
+        return _trained("word", pools, _word_loss, steps // step, generator)
 
-def _stems(text: str) -> set[str]:
-    return {word[:5] for word in split_words(text) if word not in STOP_WORDS and word != "0"}
-
-
-def headed_segments(row: dict[str, Any]) -> list[tuple[tuple[int, int], str]]:
-    """The extent and the heading of each reference segment."""
-    return [
-        ((own["offset"], own["offset"] + len(own["text"])), own["sections"][0]["heading"].split(HEADING_SEPARATOR)[0])
-        for own in segments_alone(row)
+    # The phrases' network must learn from chances as unsure as they will be on new text.
+    halves = [Ranker(safetensors.numpy.save(weights | word_network(2, first))) for first in (1, 0)]
+    pools = [
+        [own for index, part in enumerate(corpus) for own in _phrase_examples(*part, halves[index % 2])]
+        for corpus in documents
     ]
+    return safetensors.numpy.save(
+        weights | word_network(1, 0) | _trained("phrase", pools, _phrase_loss, steps, generator)
+    )
 
 
-def _rankings(row: dict[str, Any], generator: random.Random) -> Iterator[Ranking]:
-    """Of an article's top-level sections or, as often, of its smallest ones. Whole ones teach more than excerpts."""
-    smallest = [((own["start"], own["end"]), own["heading"].split(HEADING_SEPARATOR)[-1]) for own in row["sections"]]
-    extents, headings = zip(*generator.choice([headed_segments(row), smallest]), strict=True)
-    phrases = Phrases(words := SectionWords([[row["text"][start:end] for start, end in extents]]))
-    if not len(phrases.firsts):
+def _documents(corpus: Split, generator: random.Random) -> Iterator[Document]:
+    """Each article's top-level sections or, as often, its smallest ones."""
+    count = 0
+    for row in generator.sample(corpus.rows, len(corpus.rows)):
+        texts, headings = generator.choice([top_sections, smallest_sections])(row)
+        yield SectionWords([without_speakers(list(map(excerpt, texts)))[0]]), headings
+        if (count := count + len(texts)) >= _MOST_SECTIONS_A_CORPUS:
+            return
+
+
+def _word_examples(words: SectionWords, headings: list[str]) -> Iterator[Example]:
+    if not len(words.ids):
         return
-    rows = np.array(list(map(word_rows, [*words.forms, *EDGES])), np.int16)
-    stems, members = [_stems(word) for word in words.forms], words.form_ids[words.ids[phrases.members]]
+    uses, features, rows = words.uses, word_features(words), rows_of(words.forms).astype(np.int16)
+    own_stems = list(map(stems, words.forms))
     for section, heading in enumerate(headings):
-        wanted, own = _stems(heading), np.flatnonzero(phrases.sections == section)
-        # A heading without spaces is one word, of which a phrase can only be a part.
-        is_shared = np.array(
-            [
-                bool(mine & wanted) or (word > "\u3000" and word in heading)
-                for mine, word in zip(stems, words.forms, strict=True)
-            ]
-        )
-        is_near = is_shared[members[:, own]].any(0)
-        near, far = own[is_near].tolist(), own[~is_near].tolist()
-        shown = [generator.sample(part, min(len(part), _PHRASES_SHOWN // 2)) for part in (near, far)]
-        if not near:
-            continue
-        titles = [
-            words.text[words.starts[phrases.firsts[index]] : words.ends[phrases.lasts[index]]] for index in shown[0]
-        ]
-        chosen = [*shown[0], *shown[1]]
-        beside = np.concatenate([members[:, chosen], [phrases.before[chosen], phrases.after[chosen]]])
-        yield Ranking(
-            torch.from_numpy(phrases.features[chosen]).half(),
-            torch.from_numpy(rows[beside.T]),
-            torch.tensor([*(_merit(title, heading) for title in titles), *[0.0] * len(shown[1])]),
-            torch.tensor(
-                [len(whole) / len(part) for whole, part in zip((near, far), shown, strict=True) for _ in part]
-            ).log(),
-        )
+        own, wanted = np.flatnonzero((uses.sections == section) & words.is_content[uses.ids]), stems(heading)
+        forms = words.form_ids[uses.ids[own]].tolist()
+        # A heading without spaces is one word, of which ours can only be a part.
+        is_shared = [bool(own_stems[id_] & wanted) or "\u3000" < words.forms[id_] in heading for id_ in forms]
+        if forms:
+            yield torch.from_numpy(features[own]).half(), torch.from_numpy(rows[forms]), torch.tensor(is_shared).half()
+
+
+def _phrase_examples(words: SectionWords, headings: list[str], ranker: Ranker) -> Iterator[Example]:
+    if not len((phrases := Phrases(words, ranker.word_chances(words))).firsts):
+        return
+    beside = np.vstack([words.form_ids[words.ids[phrases.members]], phrases.before, phrases.after])
+    rows = rows_of([*words.forms, *EDGES]).astype(np.int16)[beside.T]
+    titles = [
+        words.text[slice(*own)] for own in zip(words.starts[phrases.firsts], words.ends[phrases.lasts], strict=True)
+    ]
+    for section, heading in enumerate(headings):
+        own = np.flatnonzero(phrases.sections == section)
+        if any(merits := [_merit(titles[index], heading) for index in own]):
+            yield torch.from_numpy(phrases.features[own]).half(), torch.from_numpy(rows[own]), torch.tensor(merits)
 
 
 def _merit(title: str, heading: str) -> float:
@@ -97,77 +97,57 @@ def _merit(title: str, heading: str) -> float:
     return overlap * (1 + _VERBATIM_BONUS * is_verbatim)
 
 
-class _Ranker(nn.Module):
-    """As `Ranker`, with gradients."""
+def _word_loss(scores: torch.Tensor, is_shared: torch.Tensor, sizes: list[int]) -> torch.Tensor:
+    return nn.functional.binary_cross_entropy_with_logits(scores, is_shared, reduction="sum") / len(sizes)
 
-    def __init__(self, feature_size: int) -> None:
+
+def _phrase_loss(scores: torch.Tensor, merits: torch.Tensor, sizes: list[int]) -> torch.Tensor:
+    scores = nn.utils.rnn.pad_sequence(list(scores.split(sizes)), batch_first=True, padding_value=-1e4)
+    merits = nn.utils.rnn.pad_sequence(list(merits.split(sizes)), batch_first=True)
+    # Between the expected merit, whose gradient is weak at first, and its logarithm, which chases long shots.
+    return -((scores.softmax(-1) * merits.square()).sum(-1) + 0.02).log().mean()
+
+
+class _Network(nn.Module):
+    """As one of `Ranker`'s, with gradients."""
+
+    def __init__(self, feature_size: int, is_for_words: bool) -> None:
         super().__init__()
-        self.words = nn.Parameter(torch.zeros(WORD_ROWS, WORD_ROLES))
-        self.hidden = nn.Linear(feature_size + WORD_ROLES, _HIDDEN_SIZE)
-        self.output = nn.Linear(_HIDDEN_SIZE, 1, bias=False)
+        traits, size = (_WORD_TRAITS, _WORD_HIDDEN_SIZE) if is_for_words else (WORD_ROLES, _PHRASE_HIDDEN_SIZE)
+        self.words = nn.Parameter(torch.zeros(WORD_ROWS, traits))
+        self.hidden, self.output = nn.Linear(feature_size + traits, size), nn.Linear(size, 1)
+        nn.init.constant_(self.output.bias, -4.0)
 
     def forward(self, features: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
-        known = nn.functional.dropout(self.words, 0.3, self.training)
-        roles = nn.functional.embedding(rows.long(), known).sum(-2)
-        wording = [
-            roles[..., 0, 0],
-            roles[..., -3, 1],
-            roles[..., :-2, 2].mean(-1),
-            roles[..., -2, 3],
-            roles[..., -1, 4],
-        ]
-        return self.output(self.hidden(torch.cat([features.float(), torch.stack(wording, -1)], -1)).relu())[..., 0]
+        table = nn.functional.dropout(self.words, 0.3, self.training)
+        known = table.index_select(0, rows.flatten().long()).view(*rows.shape, -1).sum(-2)
+        if known.ndim == 3:
+            roles = [known[:, 0, 0], known[:, -3, 1], known[:, :-2, 2].mean(-1), known[:, -2, 3], known[:, -1, 4]]
+            known = torch.stack(roles, -1)
+        return self.output(self.hidden(torch.cat([features.float(), known], -1)).relu())[:, 0]
 
 
-def collect_rankings(corpora: Sequence[Split], seed: int) -> list[list[Ranking]]:
-    generator = random.Random(seed)
-    pools: list[list[Ranking]] = [[] for _ in corpora]
-    for pool, corpus in zip(pools, corpora, strict=True):
-        for row in generator.sample(corpus.rows, len(corpus.rows)):
-            pool += _rankings(row, generator) if len(pool) < _MOST_SECTIONS_A_CORPUS else ()
-    return list(filter(None, pools))
-
-
-def train_ranker(pools: list[list[Ranking]], seed: int, steps: int = _STEPS) -> dict[str, np.ndarray]:
+def _trained(
+    name: str, pools: list[list[Example]], loss: Callable[..., torch.Tensor], steps: int, generator: random.Random
+) -> dict[str, np.ndarray]:
     """Each corpus counts by the square root of its size."""
-    generator = random.Random(seed)
-    torch.manual_seed(seed)
-    ranker = _Ranker(pools[0][0].features.shape[1])
-    layers = [*ranker.hidden.parameters(), *ranker.output.parameters()]
-    groups: list[dict[str, Any]] = [{"params": layers}, {"params": [ranker.words], "weight_decay": 0.3}]
-    optimizer = torch.optim.AdamW(groups, lr=6e-3)
+    pools = list(filter(None, pools))
+    network = _Network(pools[0][0][0].shape[1], name == "word")
+    layers = [*network.hidden.parameters(), *network.output.parameters()]
+    groups: list[dict[str, Any]] = [{"params": layers}, {"params": [network.words], "weight_decay": 0.3}]
+    optimizer = torch.optim.AdamW(groups, lr=8e-3)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
     for _ in range(steps):
-        batch = [
-            generator.choice(pool)
-            for pool in generator.choices(pools, [len(own) ** 0.5 for own in pools], k=_BATCH_SIZE)
-        ]
-        features, rows, merits, log_counts = (
-            nn.utils.rnn.pad_sequence(list(part), batch_first=True, padding_value=padding)
-            for part, padding in zip(zip(*batch, strict=True), (0, 0, 0, -1e4), strict=True)
-        )
-        chances = (ranker(features, rows) + log_counts).softmax(-1)
-        # Between the expected merit, whose gradient is weak at first, and its logarithm, which chases long shots.
-        (-((chances * merits.square()).sum(-1) + 0.02).log().mean()).backward()
+        drawn = generator.choices(pools, [len(own) ** 0.5 for own in pools], k=_BATCH_SIZE)
+        batch = list(map(generator.choice, drawn))
+        features, rows, targets = map(torch.cat, zip(*batch, strict=True))
+        loss(network(features, rows), targets.float(), [len(own[2]) for own in batch]).backward()
         optimizer.step()
         optimizer.zero_grad()
         schedule.step()
-    words = ranker.words.detach()
-    scale = words.abs().max() / 31
-    weights = {
-        "hidden": ranker.hidden.weight.T,
-        "bias": ranker.hidden.bias,
-        "output": ranker.output.weight[0],
-        "word_scale": scale,
-    }
-    return {
-        "words": (words / scale).round().char().numpy(),
-        **{name: own.detach().half().numpy() for name, own in weights.items()},
-    }
-
-
-def write_ranker(weights: dict[str, Any], non_nouns: Sequence[str]) -> None:
-    words = np.frombuffer(" ".join(non_nouns).encode(), np.uint8)
-    safetensors.numpy.save_file(
-        {name: np.array(own, order="C") for name, own in {**weights, "non_nouns": words}.items()}, ranker_path()
-    )
+    scale = network.words.abs().max() / 63
+    hidden, output = network.hidden, network.output
+    parts = {"hidden": hidden.weight.T, "bias": hidden.bias, "output": output.weight[0], "offset": output.bias}
+    stored = {part: own.half() for part, own in {**parts, "scale": scale}.items()}
+    stored["words"] = (network.words / scale).round().char()
+    return {f"{name}.{part}": np.array(own.detach().numpy(), order="C") for part, own in stored.items()}

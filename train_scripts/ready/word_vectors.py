@@ -35,11 +35,11 @@ def distil_word_vectors(encoder: str, sentences: Sequence[str], size: int, seed:
 @torch.no_grad()
 def sentence_vectors(teacher: Any, tokenizer: Any, rows: Sequence[list[int]]) -> torch.Tensor:
     vectors = torch.empty(len(rows), teacher.config.hidden_size)
-    teacher = teacher.eval().bfloat16()
+    teacher.eval()
     for batch in batch_by_length([len(ids) + 2 for ids in rows], _TOKENS_PER_PASS):
         ids = pad_and_stack([[tokenizer.cls_token_id, *rows[index], tokenizer.sep_token_id] for index in batch], -1)
         mask = ids >= 0
-        states = teacher(input_ids=ids.clamp(min=0), attention_mask=mask.long())[0].float()
+        states = teacher(input_ids=ids.clamp(min=0), attention_mask=mask.long())[0]
         vectors[batch] = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
     return vectors
 

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from ..options import InputError
 from ..source import Source
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -28,6 +29,7 @@ _TAG_NAME = re.compile(r"[a-z][a-z0-9-]*")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Unclosed tags nest ever deeper. Below these depths, first inline ones and then all only pass their text on.
 _DEEPEST_INLINE, _DEEPEST = 60, 120
+_MOST_UNCLOSED = 500_000
 _INLINE_TAGS = {"font", "span", "b", "i", "u", "em", "strong", "a", "small", "big", "center", "div"}
 
 
@@ -36,6 +38,11 @@ def parse_source(source: Source) -> tuple[Any, str]:
     import turbohtml
 
     data = source.all_bytes()
+    # Their tree would take a hundred times the file's size.
+    if data.count(b"<") - 2 * data.count(b"</") - data.count(b"/>") > _MOST_UNCLOSED:
+        raise InputError(
+            f"{source.name} is nested too deeply: over {_MOST_UNCLOSED:,} of its elements are never closed."
+        )
     if not source.options.encoding and b"charset" in data.lower() and (data.isascii() or not _is_utf8(data)):
         page = turbohtml.parse(data, positions=False)
         if page.encoding_confidence == "certain" and not page.encoding.lower().startswith("utf"):

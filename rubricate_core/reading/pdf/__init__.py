@@ -30,7 +30,7 @@ def read(source: Source) -> Iterator[Record]:
     if len(blank) == len(pages):
         raise InputError(
             f"{source.name} has no text. "
-"If it is a scan, convert it with Docling, and pass its JSON; or run it through OCR."
+            "If it is a scan, convert it with Docling, and pass its JSON; or run it through OCR."
         )
     if blank:
         named = ", ".join(blank[:_MOST_PAGES_NAMED]) + ", ..." * (len(blank) > _MOST_PAGES_NAMED)

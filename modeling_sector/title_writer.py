@@ -1,0 +1,68 @@
+"""Write titles with a small sequence-to-sequence model: a Hub model, and a low-rank adapter that ships with us."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import safe_open
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+from rubricate_core.task import installed
+from rubricate_core.text.groups import batch_by_length
+from rubricate_core.text.pieces import encodable
+
+PROMPT_TOKENS, TITLE_TOKENS = 96, 18
+_TOKENS_PER_PASS, _BEAMS = 16 * PROMPT_TOKENS, 3
+
+
+class TitleWriter:
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        self.model, self.tokenizer, self._pieces = model.eval(), tokenizer, tokenizer.get_vocab()
+
+    @classmethod
+    def from_adapter(cls, file: Path) -> "TitleWriter":
+        """The file's metadata names the Hub model, and each weight of that is raised by `up @ down`."""
+        with safe_open(file, "pt") as stored:
+            source = json.loads(stored.metadata()["source"])
+            adapter = {name: stored.get_tensor(name).float() for name in stored.keys()}  # noqa: SIM118
+        sources = installed("ready.sources", 'titles="generated"')
+        (folder,) = {sources.fetch(source, name).parent for name in source["sha256"]}
+        model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32)
+        merge_adapter(model, adapter)
+        return cls(model, AutoTokenizer.from_pretrained(folder))
+
+    @torch.no_grad()
+    def write_titles(self, prompts: Sequence[str]) -> list[str]:
+        ids, titles = self.encode(prompts, PROMPT_TOKENS), [""] * len(prompts)
+        for batch in batch_by_length(list(map(len, ids)), _TOKENS_PER_PASS):
+            inputs = self.tokenizer.pad({"input_ids": [ids[index] for index in batch]}, return_tensors="pt")
+            written = self.model.generate(
+                **inputs, max_new_tokens=TITLE_TOKENS, num_beams=_BEAMS, no_repeat_ngram_size=2, early_stopping=True
+            )
+            for index, row in zip(batch, written.tolist(), strict=True):
+                # One that was cut short, or has a character that the model lacks, is no title.
+                if self.tokenizer.eos_token_id in row and self.tokenizer.unk_token_id not in row:
+                    titles[index] = self.tokenizer.decode(row, skip_special_tokens=True).strip().rstrip(".:,")
+        return titles
+
+    def encode(self, texts: Sequence[str], most: int) -> list[list[int]]:
+        options = {"truncation": True, "max_length": most, "split_special_tokens": True}
+        return self.tokenizer(encodable(texts), **options)["input_ids"] if texts else []
+
+    def is_common_word(self, word: str) -> bool:
+        """The vocabulary has it, or its singular, in lower case. It has a name only with a capital."""
+        return any(f"▁{own}" in self._pieces for own in (word, word.removesuffix("s"), word.removesuffix("ing")))
+
+
+@torch.no_grad()
+def merge_adapter(model: Any, adapter: Mapping[str, torch.Tensor]) -> None:
+    for name in (key.removesuffix(".up") for key in adapter if key.endswith(".up")):
+        model.get_submodule(name).weight += adapter[f"{name}.up"] @ adapter[f"{name}.down"]
+
+
+@cache
+def shipped_writer() -> TitleWriter:
+    return TitleWriter.from_adapter(installed("ready.manifests", 'titles="generated"').TITLE_ADAPTER)

@@ -1,0 +1,1 @@
+"""Label sections with a user's own names for them, without examples."""

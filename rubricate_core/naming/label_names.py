@@ -1,0 +1,28 @@
+"""A user's `candidate_labels`, checked."""
+
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+_EXPECTED = "candidate_labels must be a list of names, or a mapping from each name to its description"
+
+
+def described_labels(given: Any) -> dict[str, str]:
+    """From each name to its description, which may be empty. One string is names with commas between them."""
+    if isinstance(given, str):
+        given = [name for name in given.split(",") if name.strip()]
+    if not isinstance(given, Iterable) or isinstance(given, bytes):
+        raise TypeError(f"{_EXPECTED}; got {given!r}.")
+    names = sorted(given, key=str) if isinstance(given, Set) else list(given)
+    labels: dict[str, str] = {}
+    for name in names:
+        description = (given[name] if isinstance(given, Mapping) else None) or ""
+        if not isinstance(name, str) or not isinstance(description, str):
+            raise TypeError(f"{_EXPECTED}; got {description if isinstance(name, str) else name!r} among them.")
+        if not any(map(str.isalpha, name + description)):
+            raise ValueError(f"The label {name!r} has no word to go by. Give it a name or a description.")
+        if not name.strip() or name.strip().casefold() in map(str.casefold, labels):
+            raise ValueError(f"candidate_labels has {f'{name!r} twice' if name.strip() else 'a blank name'}.")
+        labels[name.strip()] = description.strip()
+    if not labels:
+        raise ValueError(f"{_EXPECTED}; got none.")
+    return labels

@@ -1,0 +1,105 @@
+"""Teach a small sequence-to-sequence model to write headings, through a low-rank adapter."""
+
+import json
+import random
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch import nn
+from tqdm import tqdm
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+from modeling_common.batching import IGNORED_LABEL, pad_and_stack
+from modeling_sector.title_writer import PROMPT_TOKENS, TITLE_TOKENS, TitleWriter
+from rubricate_core.ready.sources import TOKENIZER_FILES, WEIGHTS, pin
+from rubricate_core.titles.function_words import is_english
+from rubricate_core.titles.phrase_titles import phrase_choices
+from rubricate_core.titles.ranker import Ranker
+from rubricate_core.titles.written_titles import is_borne_out, title_prompts
+
+from ..corpora.splits import Split
+from .headings import smallest_sections, top_sections
+
+_RANK, _BATCH_SIZE, _RATE, _WARMUP_SHARE = 8, 8, 2e-3, 0.05
+# No gradient need then pass through the lower layers, which saves a fifth of the time.
+_FROZEN_ENCODER_LAYERS = 5
+# "What's next" would otherwise be the answer to everything.
+_MOST_REPEATS = 12
+_NUMBERING = re.compile(r"^(?:(?:Art|Section|Chapter|Step|Part)\.? )?(?:\d+[\d.]*|[A-Z]\.|[IVX]+\.)[:)]?\s+")
+
+
+class _Adapted(nn.Module):
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.layer, self.weight = layer, layer.weight
+        self.down = nn.Parameter(torch.randn(_RANK, layer.in_features) / layer.in_features**0.5)
+        self.up = nn.Parameter(torch.zeros(layer.out_features, _RANK))
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        return self.layer(states) + states @ self.down.T @ self.up.T
+
+
+def train_adapter(recipe: Mapping[str, Any], corpora: Mapping[str, Split], ranker: Ranker, seed: int) -> bytes:
+    """The adapter's file. The recipe's `examples` says how many each corpus gives."""
+    generator, name, revision = random.Random(seed), recipe["hub_model"], recipe.get("revision")
+    torch.manual_seed(seed)
+    model = AutoModelForSeq2SeqLM.from_pretrained(name, revision=revision, dtype=torch.float32).requires_grad_(False)
+    writer = TitleWriter(model, AutoTokenizer.from_pretrained(name, revision=revision))
+    examples = []
+    for corpus, count in recipe["examples"].items():
+        own = list(_examples(corpora[corpus], ranker, writer, generator))
+        examples += generator.sample(own, min(count, len(own)))
+    generator.shuffle(examples)
+    _train(writer, weights := _add_adapters(model), examples)
+    source = pin(name, revision, (*TOKENIZER_FILES, WEIGHTS))
+    stored = {key: own.detach().half() for key, own in weights.items()}
+    return safetensors.torch.save(stored, {"source": json.dumps(source)})
+
+
+def _examples(
+    corpus: Split, ranker: Ranker, writer: TitleWriter, generator: random.Random
+) -> Iterator[tuple[str, str]]:
+    """Prompts and headings. One that would be refused, or is a single word, teaches nothing of use."""
+    uses: dict[str, int] = {}
+    for row in generator.sample(corpus.rows, len(corpus.rows)):
+        for texts, headings in dict.fromkeys(tuple(map(tuple, own(row))) for own in (top_sections, smallest_sections)):
+            if not is_english(" ".join(texts)[:2000]):
+                continue
+            prompts = title_prompts(phrase_choices([texts], ranker)[0], [""] * len(texts))
+            for prompt, text, heading in zip(
+                prompts, texts, (_NUMBERING.sub("", own) for own in headings), strict=True
+            ):
+                uses[heading] = uses.get(heading, 0) + 1
+                is_wanted = uses[heading] <= _MOST_REPEATS and (" " in heading or generator.random() < 0.4)
+                if is_wanted and is_borne_out(heading, text, writer):
+                    yield prompt, heading
+
+
+def _add_adapters(model: Any) -> dict[str, nn.Parameter]:
+    frozen, weights = tuple(f"encoder.block.{layer}." for layer in range(_FROZEN_ENCODER_LAYERS)), {}
+    for name, layer in list(model.named_modules()):
+        if isinstance(layer, nn.Linear) and ".block." in name and not name.startswith(frozen):
+            model.set_submodule(name, adapted := _Adapted(layer))
+            weights |= {f"{name}.down": adapted.down, f"{name}.up": adapted.up}
+    return weights
+
+
+def _train(writer: TitleWriter, weights: Mapping[str, nn.Parameter], examples: Sequence[tuple[str, str]]) -> None:
+    steps, optimizer = range(0, len(examples), _BATCH_SIZE), torch.optim.AdamW(weights.values(), lr=_RATE)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / (_WARMUP_SHARE * len(steps)), 1 - step / len(steps))
+    )
+    for start in (bar := tqdm(steps, mininterval=30)):
+        prompts, headings = zip(*examples[start : start + _BATCH_SIZE], strict=True)
+        ids = pad_and_stack(writer.encode(prompts, PROMPT_TOKENS), -1)
+        labels = pad_and_stack(writer.encode(headings, TITLE_TOKENS), IGNORED_LABEL)
+        loss = writer.model(input_ids=ids.clamp(min=0), attention_mask=ids >= 0, labels=labels, use_cache=False).loss
+        loss.backward()
+        nn.utils.clip_grad_norm_(weights.values(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        schedule.step()
+        bar.set_postfix(loss=loss.item(), refresh=False)
