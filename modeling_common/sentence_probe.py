@@ -11,8 +11,8 @@ from torch import nn
 from .recurrence import reverse_documents
 
 # What all of a document's sentences share tells of its subject, and not of their labels.
-_SHARED_WEIGHT, _NEIGHBOUR_WEIGHT = 0.7, 0.3
-_PLACES, _PLACE_WEIGHT = 8, 0.5
+_SHARED_WEIGHT, _NEIGHBOUR_WEIGHT = 0.3, 0.45
+_PLACES = 8
 _HASH_FACTOR = 1_000_003
 _LEAST_LOG = -30.0
 
@@ -33,15 +33,20 @@ class ProbeInputs(NamedTuple):
 
 
 class SentenceProbe(nn.Module):
-    """`rarities` is 0 for each row that too few documents had, and `is_number` marks the pieces that count as one."""
+    """`rarities` is 0 for each row that too few documents had, and `is_number` marks the pieces that count as one.
+
+    `sharpness` is a factor on the logits, which calibrates them.
+    """
 
     rarities: torch.Tensor
     is_number: torch.Tensor
+    sharpness: torch.Tensor
 
     def __init__(self, vector_size: int, vocab_size: int, words: int, labels: int) -> None:
         super().__init__()
         self.register_buffer("rarities", torch.empty(words))
         self.register_buffer("is_number", torch.empty(vocab_size))
+        self.register_buffer("sharpness", torch.empty(()))
         self.by_label = nn.ModuleDict(
             {"dense": nn.Linear(3 * vector_size + _PLACES + 4, labels), "words": nn.Linear(words, labels, bias=False)}
         )
@@ -51,6 +56,7 @@ class SentenceProbe(nn.Module):
     def reset_parameters(self) -> None:
         for own in (self.rarities, self.is_number, self.transitions):
             nn.init.zeros_(own)
+        nn.init.ones_(self.sharpness)
 
     def inputs(
         self, vectors: torch.Tensor, ids: torch.Tensor, slots: torch.Tensor, mask: torch.Tensor, opens: torch.Tensor
@@ -64,7 +70,7 @@ class SentenceProbe(nn.Module):
         distances = (numbers + 0.5) / counts * (_PLACES - 1) - torch.arange(_PLACES, device=mask.device)
         lengths = slots.bincount(minlength=mask.numel()).view_as(mask).to(mask.dtype)
         places = [(-distances.square()).exp(), numbers == 0, numbers == counts - 1, lengths.log1p() / 2 - 1.5]
-        extras = _PLACE_WEIGHT * torch.cat([*places, opens[..., None]], dim=-1).to(mask.dtype)
+        extras = torch.cat([*places, opens[..., None]], dim=-1).to(mask.dtype)
 
         # 0 stands before a sentence, and 1 for any number.
         pieces, size = torch.where(self.is_number[ids] > 0, 1, ids + 2), len(self.rarities)
@@ -89,7 +95,8 @@ class SentenceProbe(nn.Module):
 
     def forward(self, inputs: ProbeInputs, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """What each sentence and those before it say of its label, and those after it. Their sum is the logits."""
-        return chain_messages(self.scores(inputs), self.transitions, inputs.opens_paragraph, mask)
+        ahead, behind = chain_messages(self.scores(inputs), self.transitions, inputs.opens_paragraph, mask)
+        return self.sharpness * ahead, self.sharpness * behind
 
 
 def chain_messages(

@@ -15,6 +15,7 @@ from .pipelines import pipeline, register
 
 if TYPE_CHECKING:
     from dataset_scripts import load_corpus
+    from train_scripts.fitting.fit_model import fit
     from train_scripts.preparing import prepare_training
 
 __version__ = "0.3.0"
@@ -24,6 +25,7 @@ __all__ = [
     "InputError",
     "ReadOptions",
     "Record",
+    "fit",
     "load_corpus",
     "load_metric",
     "pipeline",
@@ -37,7 +39,11 @@ __all__ = [
 ]
 
 # These take seconds to import.
-_LATE_NAMES = {"load_corpus": "dataset_scripts", "prepare_training": "train_scripts.preparing"}
+_LATE_NAMES = {
+    "fit": "train_scripts.fitting.fit_model",
+    "load_corpus": "dataset_scripts",
+    "prepare_training": "train_scripts.preparing",
+}
 
 
 def __getattr__(name: str) -> Any:

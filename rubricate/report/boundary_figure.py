@@ -12,6 +12,7 @@ _MOST_COLUMNS = 300
 _FAINTEST = 0.03
 # The boundaries' numbers stand in lanes, so that close ones do not cover each other.
 _LANES, _NUMBER_REM, _USUAL_REM, _WIDEST_REM = 4, 1.7, 40, 2000
+_PRINTED_REM = 28
 
 
 def boundary_figure(sections: list[dict[str, Any]]) -> dict[str, Any]:
@@ -22,6 +23,7 @@ def boundary_figure(sections: list[dict[str, Any]]) -> dict[str, Any]:
     top = 1.0 if threshold else max(scores) or 1.0
     firsts = list(accumulate((len(section["sentences"]) for section in sections[:-1]), initial=0))
     width = _width(firsts, count)
+    lanes = _lanes(firsts, count, width)
     step = math.ceil(count / max(_MOST_COLUMNS, 4 * len(sections)))
     columns = [range(start, min(start + step, count)) for start in range(0, count, step)]
     peaks = (max(column, key=scores.__getitem__) for column in columns)
@@ -34,8 +36,10 @@ def boundary_figure(sections: list[dict[str, Any]]) -> dict[str, Any]:
         "heat": _heat(sections, [sentences[column.start : column.stop] for column in columns]),
         "curve": " ".join(f"{index},{100 * (1 - scores[index] / top):.0f}" for index in peaks),
         "boundaries": [
-            {"section": section, "left": 100 * first / count, "lane": lane}
-            for section, first, lane in zip(sections, firsts, _lanes(firsts, count, width), strict=True)
+            {"section": section, "left": 100 * first / count, "lane": lane, "is_printed": is_printed}
+            for section, first, lane, is_printed in zip(
+                sections, firsts, lanes, _printed(firsts, count, lanes), strict=True
+            )
         ],
         "passed_over": [
             {**sentence, "number": index + 1, "left": 100 * index / count}
@@ -74,3 +78,12 @@ def _lanes(firsts: list[int], count: int, width: float) -> list[int]:
         lanes.append(next((lane for lane, end in enumerate(ends) if end <= left), ends.index(min(ends))))
         ends[lanes[-1]] = left + _NUMBER_REM
     return lanes
+
+
+def _printed(firsts: list[int], count: int, lanes: list[int]) -> list[bool]:
+    """Paper does not scroll, so it gets only the numbers that have room."""
+    ends, printed = [-math.inf] * _LANES, []
+    for first, lane in zip(firsts, lanes, strict=True):
+        printed.append((left := _PRINTED_REM * first / count) >= ends[lane])
+        ends[lane] = left + _NUMBER_REM if printed[-1] else ends[lane]
+    return printed

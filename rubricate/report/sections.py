@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from ..writers.layout import Labelled, Layout
+from rubricate_core.sections.chapters import FEWEST_CHAPTERS, LEAST_SECONDS
+
+from ..writers.chapters import chapter_lines, chapters_of
+from ..writers.layout import Labelled, Layout, outline_entries
 from .boundary_figure import boundary_figure
 
 _CELL_BORDER = re.compile(r"(?<!\\)\||\t")
@@ -19,29 +22,32 @@ def sections_view(record: Labelled, layout: Layout) -> dict[str, Any]:
         {**own, "number": number, "colour": colours[own["label"]], "is_shown": layout.shows(own["label"])}
         for number, own in enumerate(record["sections"], start=1)
     ]
-    shown = [{**own, "parts": list(_parts(own))} for own in sections if own["is_shown"]]
+    shown = [own for own in sections if own["is_shown"]]
+    outline = _outline(shown)
+    shown = [{**own, "parts": list(_parts(own))} for own in shown]
     figure = boundary_figure(sections) if "sentences" in sections[0] else None
-    return {"sections": shown, "outline": _outline(shown), "figure": figure}
+    chapters = chapters_of(record) if "seconds" in sections[0] and not layout.only else []
+    is_uploadable = len(chapters) >= FEWEST_CHAPTERS and all(own.end - own.start >= LEAST_SECONDS for own in chapters)
+    view = {"sections": shown, "outline": outline, "figure": figure}
+    return {**view, "chapters": chapter_lines(chapters), "is_uploadable": is_uploadable}
 
 
 def _outline(sections: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Nested entries, each with a `name`, `children`, and its `section` unless it is only a heading above others."""
-    top: dict[str, Any] = {"children": []}
-    above: list[dict[str, Any]] = []
-    for section in sections:
-        path = section["path"]
-        is_headed = path[-1:] == [section["title"]]
-        for depth, heading in enumerate(path):
-            is_own = is_headed and depth == len(path) - 1
-            if is_own or depth == len(above) or above[depth]["name"] != heading:
-                entry = {"name": heading, "section": section if is_own else None, "children": []}
-                (above[depth - 1] if depth else top)["children"].append(entry)
-                above[depth:] = [entry]
-        del above[len(path) :]
-        if not is_headed:
-            entry = {"name": section["title"] or section["label"], "section": section, "children": []}
-            (above[-1] if above else top)["children"].append(entry)
-    return top["children"]
+    """Nested entries, each with a `name`, `children`, and its `section` unless it only stands above others.
+
+    Each section learns which such names come just `above` it.
+    """
+    branches: list[list[dict[str, Any]]] = [[]]
+    above: list[str] = []
+    for depth, name, section in outline_entries(sections):
+        branches[depth].append({"name": name, "section": section, "children": (children := [])})
+        branches[depth + 1 :] = [children]
+        if section:
+            first_kind = section.get("sentences", [{}])[0].get("kind")
+            section["above"], section["is_headed"], above = above, first_kind == "heading", []
+        else:
+            above.append(name)
+    return branches[0]
 
 
 def _parts(section: dict[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -50,14 +56,16 @@ def _parts(section: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     sentences = section.get("sentences") or [{"end": section["end"]}]
     for kind, run in groupby(sentences, key=lambda sentence: sentence.get("kind", "prose")):
         end = list(run)[-1]["end"] - section["start"]
-        part, position = text[position:end].lstrip("\r\n"), end
+        start, part, position = position, text[position:end].lstrip("\r\n"), end
         if kind == "table" and _CELL_BORDER.search(part):
             lines = (line.strip(" ") for line in part.splitlines() if line.strip() and not _RULE.fullmatch(line))
             yield kind, [[cell.strip() for cell in _CELL_BORDER.split(_without_edges(line))] for line in lines]
         elif kind in ("code", "table"):
             yield "code", _FENCE.sub("", part)
-        else:
+        elif kind != "heading":
             yield kind, part.strip()
+        elif start:  # those at the top are its title and the names above that
+            yield from ((kind, line.strip("# \t")) for line in part.splitlines() if not _RULE.fullmatch(line or "---"))
 
 
 def _without_edges(row: str) -> str:

@@ -52,7 +52,11 @@ def top_words(
 ) -> dict[str, Any]:
     """From the log-probabilities of each topic's and each label's words, the likeliest with their probabilities."""
 
+    # A word with digits is known only in its folded form, such as "nct0".
+    shown = np.array([index for index, word in enumerate(vocabulary) if "0" not in word], int)
+
     def likeliest(row: np.ndarray) -> dict[str, float]:
-        return {vocabulary[index]: float(np.exp(row[index])) for index in np.argsort(-row, kind="stable")[:count]}
+        best = shown[np.argsort(-row[shown], kind="stable")[:count]]
+        return {vocabulary[index]: float(np.exp(row[index])) for index in best}
 
     return {"topics": list(map(likeliest, topics)), "intents": dict(zip(labels, map(likeliest, intents), strict=True))}

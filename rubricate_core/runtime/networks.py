@@ -107,10 +107,10 @@ class ExportedIntent(ExportedModel):
         inputs |= {
             name: padded([[*own[name], -1] for own in features], -1) for name in ("word_ids", "word_sentence_ids")
         }
-        inputs["sentence_states"] = self._sentence_states(features, inputs["sentence_mask"].shape)
+        inputs["sentence_states"] = self.sentence_states(features, inputs["sentence_mask"].shape)
         return self.graphs[SCORES_GRAPH](inputs, ["logits", *EXPLAINING_OUTPUTS * explain])
 
-    def _sentence_states(self, features: list[Features], shape: tuple[int, ...]) -> np.ndarray:
+    def sentence_states(self, features: list[Features], shape: tuple[int, ...]) -> np.ndarray:
         places = [(row, own) for row, document in enumerate(features) for own in document["sentence_ids"]]
         config, with_max = self.config, self.config.sentence_pooling == "mean_max"
         width = config.convolution_size if config.convolution_widths else config.encoder_config["hidden_size"]
@@ -130,7 +130,7 @@ class ExportedIntent(ExportedModel):
     def _top_words(self, count: int) -> dict[str, Any]:
         nothing = np.zeros((1, 1), np.int64)
         inputs = {"sentence_mask": nothing + 1, "word_ids": nothing, "word_sentence_ids": nothing}
-        inputs["sentence_states"] = self._sentence_states([], (1, 1))
+        inputs["sentence_states"] = self.sentence_states([], (1, 1))
         topics, intents = self.graphs[SCORES_GRAPH](inputs, WORD_TABLES).values()
         return top_words(topics, intents, self.settings["vocabulary"], self.config.labels, count)
 
@@ -162,10 +162,10 @@ class ExportedSector(ExportedModel):
         # One more id, since ONNX Runtime refuses some steps on none.
         inputs["input_ids"] = np.pad(inputs["input_ids"], ((0, 0), (0, 1)))
         if self.has_transformer:
-            inputs["sentence_states"] = self._sentence_states(features, inputs["sentence_mask"].shape)
+            inputs["sentence_states"] = self.sentence_states(features, inputs["sentence_mask"].shape)
         return self.graphs[SCORES_GRAPH](inputs, self.graphs[SCORES_GRAPH].outputs)
 
-    def _sentence_states(self, features: list[Features], shape: tuple[int, ...]) -> np.ndarray:
+    def sentence_states(self, features: list[Features], shape: tuple[int, ...]) -> np.ndarray:
         """Unit vectors. A sentence longer than the window is read in parts."""
         opening, closing = self.config.opening_ids, self.config.closing_ids
         room, places, windows = self.config.max_sentence_tokens - len(opening) - len(closing), [], []

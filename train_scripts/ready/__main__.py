@@ -2,7 +2,7 @@
 
 It can be stopped at any point and repeated. `titles` trains the ranker of title phrases, and `title-writer` the
 adapter that builds on it. `table` distils the word vectors that several models share, after which each of those must
-be trained again.
+be trained again. `headings` sums up common headings for `candidate_labels`, and follows `general`.
 """
 
 import argparse
@@ -20,12 +20,13 @@ from transformers import AutoModel
 
 from dataset_scripts import export_corpus, load_corpus
 from rubricate_core.ready.compact_tables import compress_table
-from rubricate_core.ready.manifests import PACKED_DIR, READY_MODELS, TABLE_FILE, TITLE_ADAPTER
+from rubricate_core.ready.manifests import HEADINGS_FILE, PACKED_DIR, READY_MODELS, TABLE_FILE, TITLE_ADAPTER
 from rubricate_core.titles.ranker import Ranker, ranker_path
 
 from ..corpora.seen_documents import remember
 from ..corpora.splits import Split
 from .abstracts_corpus import joined_corpus
+from .heading_table import heading_table
 from .non_nouns import non_nouns
 from .packing import pack_model
 from .title_adapter import train_adapter
@@ -37,6 +38,16 @@ _NOT_FOR_TRAINING = ["*/covid_*"]
 RECIPE_FILE = "recipe.toml"
 _MOSTLY_ENGLISH = ("manuals", "textbooks", "legal", "meetings", "podcasts", "wiki_general")
 _TITLE_CORPORA = (*_MOSTLY_ENGLISH, "wiki_german", "wiki_japanese")
+_HEADED_CORPORA = (
+    "wiki_general",
+    "wiki_german",
+    "wiki_japanese",
+    "papers",
+    "open_papers",
+    "manuals",
+    "textbooks",
+    "legal",
+)
 _SEED = 42
 _TABLE_SIZE, _SENTENCES_A_CORPUS = 128, 2500
 
@@ -95,6 +106,11 @@ def train_title_writer(data_dir: Path) -> None:
     TITLE_ADAPTER.write_bytes(train_adapter(recipe, corpora, Ranker(ranker_path().read_bytes()), _SEED))
 
 
+def train_headings(data_dir: Path) -> None:
+    articles = (own for corpus in _HEADED_CORPORA for own in _splits(corpus, data_dir)["train"].articles)
+    safetensors.numpy.save_file(heading_table(articles), HEADINGS_FILE)
+
+
 def train_table(data_dir: Path) -> None:
     recipe, generator, sentences = read_recipe("general"), random.Random(_SEED), list[str]()
     for corpus in recipe["corpora"]:
@@ -118,7 +134,12 @@ def _splits(corpus: str, data_dir: Path) -> dict[str, Split]:
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = {"titles": train_titles, "title-writer": train_title_writer, "table": train_table}
+    parts = {
+        "titles": train_titles,
+        "title-writer": train_title_writer,
+        "table": train_table,
+        "headings": train_headings,
+    }
     parser.add_argument("name", choices=[*READY_MODELS, *parts])
     parser.add_argument("--data_dir", type=Path, required=True, help="a folder with one folder a corpus")
     parser.add_argument("--runs_dir", type=Path, default=Path("runs"), help="where the stages are kept")

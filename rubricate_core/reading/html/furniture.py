@@ -22,8 +22,8 @@ _COMMENT_WORDS, _ONE_COMMENT = (
 _SITE_WORDS = re.compile(
     r"\b(?:share|sharing|sharedaddy|social|related(?:posts)?|recommended|recirc\w*|promo|newsletter|subscribe|signup"
     r"|trending|popular|most (?:read|viewed)|(?:read|see) more|more (?:stories|news)|outbrain|taboola|sponsored|ads?"
-    r"|advert\w*|sidebar|footer|breadcrumbs?|pagination|(?:post|entry|article) (?:tags|meta|nav\w*)|author (?:bio|box|info)"
-    r"|masthead|toolbar|modal|popup|login|copyright)\b"
+    r"|advert\w*|sidebar|footer|breadcrumbs?|pagination|(?:post|entry|article) (?:tags|meta|nav\w*)"
+    r"|author (?:bio|box|info)|masthead|toolbar|modal|popup|login|copyright)\b"
 )
 # As in "has-sidebar" or "tag-social", which say something of an article.
 _STATE = re.compile(r"(?:has|is|no|with|tag|category|sect|language)\b|.* (?:open|closed|enabled|work)$")

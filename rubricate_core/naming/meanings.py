@@ -1,0 +1,72 @@
+"""Vectors for words, names and sentences: from the multilingual table, and for English from a sentence encoder."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+
+from rubricate_core.ready.compact_tables import expand_table
+from rubricate_core.ready.manifests import WEIGHTS_FILE, packed_folder, read_manifest, read_tensors
+from rubricate_core.runtime.hub_parts import Pieces
+from rubricate_core.runtime.networks import load_exported
+from rubricate_core.runtime.workers import usable_cores
+from rubricate_core.text.split_document import as_document
+from rubricate_core.text.words import normalize
+
+# The first has the table and the pieces' rarities, and the second a frozen all-MiniLM-L6-v2.
+_MULTILINGUAL, _ENGLISH = "general", "diseases"
+_TEXTS_AT_ONCE = 2000
+# English words take few of an English vocabulary's pieces.
+_MOST_PIECES_A_WORD = 2.5
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-6)
+
+
+class Meanings:
+    def __init__(self) -> None:
+        packed, manifest = packed_folder(_MULTILINGUAL), read_manifest(_MULTILINGUAL)
+        self._cut = Pieces(manifest["sources"]["tokenizer"], {}).cut
+        self._table = read_tensors(packed, manifest["table"]["file"], manifest)
+        self._rarities = read_tensors(packed, WEIGHTS_FILE, manifest)["cohesion.rarities"].astype(np.float32)
+
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """Unit vectors, in which rare pieces count most. All languages share their space."""
+        vectors = np.zeros((len(texts), len(self._table["levels"])), np.float32)
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            packed = self._cut([normalize(text) for text in texts[start : start + _TEXTS_AT_ONCE]])
+            ids = np.frombuffer(b"".join(packed), np.intc)
+            distinct, rows = np.unique(ids, return_inverse=True)
+            table = (
+                expand_table(self._table["codes"][distinct], self._table["levels"])
+                * self._rarities[distinct, None] ** 2
+            )
+            sizes = np.array(list(map(len, packed))) // ids.itemsize
+            if len(ids):
+                vectors[start + np.flatnonzero(sizes)] = np.add.reduceat(
+                    table[rows], (sizes.cumsum() - sizes)[sizes > 0]
+                )
+        return unit(vectors)
+
+    @cached_property
+    def _encoder(self) -> Any:
+        return load_exported(packed_folder(_ENGLISH), usable_cores(), {})
+
+    def english_vectors(self, texts: Sequence[str]) -> np.ndarray:
+        features = self._encoder.encode([as_document({"sentences": list(texts)})])
+        return self._encoder.sentence_states(features, (1, len(texts)))[0]
+
+    def are_english(self, names: Sequence[str]) -> bool:
+        words = " ".join(names).split()
+        if not all(letter.isascii() for word in words for letter in word if letter.isalpha()):
+            return False
+        pieces = self._encoder.pieces.cut(["".join(filter(str.isalpha, word)) for word in words])
+        return len(b"".join(pieces)) <= _MOST_PIECES_A_WORD * np.dtype(np.intc).itemsize * len(words)
+
+
+@cache
+def meanings(_process: int) -> Meanings:
+    """One for each process, since ONNX Runtime's threads do not survive a fork."""
+    return Meanings()
