@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from statistics import fmean, stdev
+from statistics import fmean
 
 from .intent_baselines import npmi, tfidf_micro_f1, topic_baselines
 from .page import NOT_RUN, cell, table, write_blocks
@@ -31,7 +31,6 @@ _PUBLISHED_FLAGS = (
 @dataclass(frozen=True)
 class Run:
     corpus: str
-    # 0 turns the topic model off.
     num_topics: int = 10
     seed: int = SEEDS[0]
     published: bool = False
@@ -43,16 +42,15 @@ class Run:
     def flags(self) -> list[str]:
         flags = [*(_PUBLISHED_FLAGS if self.published else _MINILM), "--seed", str(self.seed)]
         if self.num_topics != Run.num_topics:
-            flags += ["--num_topics", str(self.num_topics)] if self.num_topics else ["--use_topic_model", "false"]
+            flags += ["--num_topics", str(self.num_topics)]
         if self.corpus == "pmc_rct":
             flags += ["--num_train_epochs", "2"]  # each is four times as long as another corpus's
         return [*flags, "--splits", _splits(self.corpus)]
 
     def measure(self, store: Store) -> Scores:
         _, results = store.train("intent", self.name, self.corpus, self.flags())
-        if self.num_topics:
-            splits = store.splits(self.corpus, _splits(self.corpus))
-            results["test"]["npmi"] = npmi(results["test"]["top_words"]["topics"], splits)
+        splits = store.splits(self.corpus, _splits(self.corpus))
+        results["test"]["npmi"] = npmi(results["test"]["top_words"]["topics"], splits)
         return results
 
 
@@ -69,8 +67,7 @@ def _baselines(store: Store, corpus: str) -> Scores:
 def planned_runs(published: bool) -> list[Run]:
     if published:
         return [Run(corpus, k, seed, published) for seed in SEEDS for corpus in PUBLISHED_CORPORA for k in (10, 50)]
-    ablation = [Run("csabstract", k, seed) for seed in SEEDS[:3] for k in (10, 0)]
-    return list(dict.fromkeys([*map(Run, CORPORA), *ablation, Run("csabstract", 50)]))
+    return [*map(Run, CORPORA), Run("csabstract", 50)]
 
 
 def _label_table(store: Store) -> str:
@@ -103,25 +100,6 @@ def _micro_f1s(store: Store, runs: list[Run]) -> list[float]:
     return [100 * results["test"]["micro_f1"] for run in runs if (results := store.get(run.name))]
 
 
-def _ablation(store: Store) -> str:
-    rows, scores = [], []
-    for name, k in (("on", 10), ("off", 0)):
-        runs = [Run("csabstract", k, seed) for seed in SEEDS[:3]]
-        scores.append(_micro_f1s(store, runs))
-        mean = f"{fmean(scores[-1]):.1f}" if len(scores[-1]) == len(runs) else NOT_RUN
-        rows.append([name, *(cell(store.get(run.name), "test", "micro_f1") for run in runs), mean])
-    return table(["Topic model", *(f"Seed {seed}" for seed in SEEDS[:3]), "Mean"], rows) + "\n\n" + verdict(*scores)
-
-
-def verdict(on: list[float], off: list[float]) -> str:
-    if min(len(on), len(off)) < 3:
-        return "Whether topic attention helps is open until all six runs are done."
-    gain, error = fmean(on) - fmean(off), (stdev(on) ** 2 / len(on) + stdev(off) ** 2 / len(off)) ** 0.5
-    # Student's t at 95%, with the four degrees of freedom of three runs a side.
-    finding = "makes no measurable difference" if abs(gain) <= 2.78 * error else "helps" if gain > 0 else "hurts"
-    return f"**Topic attention {finding} here:** {gain:+.1f} points, with a standard error of {error:.1f}."
-
-
 def _published_setting(store: Store) -> str:
     def mean(corpus: str, k: int) -> str:
         scores = _micro_f1s(store, [Run(corpus, k, seed, published=True) for seed in SEEDS])
@@ -137,7 +115,6 @@ def write_tables(store: Store) -> None:
         "intent labels": _label_table(store),
         "intent perplexity": perplexity,
         "intent npmi": coherence,
-        "intent ablation": _ablation(store),
     }
     if any(store.get(run.name) for run in planned_runs(published=True)):
         blocks["intent published setting"] = _published_setting(store)

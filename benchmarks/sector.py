@@ -12,7 +12,7 @@ from train_scripts.scoring.sector import score_sector
 
 from . import sector_baselines as baselines
 from .page import cell, table, write_blocks
-from .store import CROSS_DATASET, Scores, Store, parse_arguments
+from .store import Scores, Store, parse_arguments
 
 METHODS: dict[str, dict[str, Any]] = {
     "nl": {"method": "nl"},
@@ -39,17 +39,13 @@ _PUBLISHED_FLAGS = (
 class Run:
     corpus: str
     sentence_encoder: str
-    # None is the trainer's default.
-    seed: int | None = None
 
     @property
     def name(self) -> str:
-        return f"sector-{self.corpus}-{self.sentence_encoder}" + (f"-seed{self.seed}" if self.seed else "")
+        return f"sector-{self.corpus}-{self.sentence_encoder}"
 
     def flags(self) -> list[str]:
         flags = [] if self.sentence_encoder == "emb" else ["--sentence_encoder", self.sentence_encoder]
-        if self.seed:
-            flags += ["--seed", str(self.seed)]
         if self.corpus in WIKISECTION:
             flags += [*_PUBLISHED_FLAGS, "--early_stopping_patience", "5"]
         if self.corpus.startswith("wikisection_de") and self.sentence_encoder == "emb":
@@ -95,12 +91,6 @@ def _heading_baselines(store: Store, corpus: str) -> Scores:
     return {**_segmenter_baselines(store, corpus), "Heading words by frequency": frequent}
 
 
-def _cross_dataset(store: Store, corpus: str) -> Scores:
-    model, test = GENERAL.train(store)[0], store.splits(corpus)["test"]
-    scores = {name: score_sector(model, test, headings=False, **METHODS[name]) for name in ("emd", "bemd")}
-    return {**scores, "No boundaries": baselines.score_segmenter(test, baselines.no_boundaries)}
-
-
 _COLUMNS = {
     "pk": "Pk",
     "window_diff": "WindowDiff",
@@ -127,10 +117,6 @@ def _corpus_table(store: Store, runs: Sequence[Run], columns: Sequence[str]) -> 
 
 def write_tables(store: Store) -> None:
     without_topics = ["pk", "window_diff", *(key for key in _COLUMNS if key.startswith("heading"))]
-    cross_rows = [
-        [name, *(cell(store.get(f"sector-cross-{corpus}"), name, "pk") for corpus in CROSS_DATASET)]
-        for name in ("emd", "bemd", "No boundaries")
-    ]
     published_rows = [
         [f"`{encoder}`", *(cell(store.get(Run(corpus, encoder).name), "test", "f1") for corpus in WIKISECTION)]
         for encoder in PAPER_ENCODERS
@@ -139,7 +125,6 @@ def write_tables(store: Store) -> None:
         "sector disease": _corpus_table(store, [Run("wiki_disease", name) for name in PAPER_ENCODERS], list(_COLUMNS)),
         "sector general": _corpus_table(store, [GENERAL], without_topics),
         "sector german": _corpus_table(store, [GERMAN], without_topics),
-        "sector cross-dataset": table(["Pk", *(f"`{corpus}`" for corpus in CROSS_DATASET)], cross_rows),
     }
     if any(store.get(Run(corpus, encoder).name) for corpus in WIKISECTION for encoder in PAPER_ENCODERS):
         header = ["SECTOR's F1, bemd", *(f"`{name}`" for name in CONFIGURATIONS)]
@@ -158,8 +143,6 @@ def main(argv: Sequence[str] | None = None) -> None:
         store.measure("sector-baselines-wiki_disease", "wiki_disease", partial(_disease_baselines, store))
         for corpus in (GENERAL.corpus, GERMAN.corpus):
             store.measure(f"sector-baselines-{corpus}", corpus, partial(_heading_baselines, store, corpus))
-        for corpus in CROSS_DATASET:
-            store.measure(f"sector-cross-{corpus}", corpus, partial(_cross_dataset, store, corpus))
     finally:
         write_tables(store)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
-from .writers import Labelled
+from .writers.layout import Labelled
 
 _WORD = regex.compile(r"[\p{L}\p{N}]+")
 _ACCENT = regex.compile(r"(?<=\p{Latin})\p{M}+")

@@ -13,10 +13,10 @@ from typing import Any
 
 from rubricate_core.atomic_files import replacing
 from rubricate_core.sections.outline import Outline
+from rubricate_core.sections.titling import titles_of
 from rubricate_core.text.records import Record
 from rubricate_core.text.split_document import as_document
 from rubricate_core.titles.ranker import Ranker, ranker_path
-from rubricate_core.titles.titling import titles_of
 
 from .writers import Labelled
 

@@ -57,6 +57,7 @@ def open_labeller(
     if quiet:
         hide_library_progress_bars()
     if isinstance(model, str | os.PathLike) and not any(isinstance(value, dict) for value in making.values()):
+        model = model if isinstance(model, str) else Path(model)
         return _kept_pipeline(task, model, _stamp(model), **making), options
     return pipeline(task, model, **making), options
 

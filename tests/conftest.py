@@ -33,7 +33,7 @@ import pytest  # noqa: E402
 from accelerate.state import AcceleratorState, GradientState  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
-from tests.support import corpora, models, processes  # noqa: E402
+from tests.support import corpora, models  # noqa: E402
 from tests.support.paths import ROOT, SHARED  # noqa: E402
 from tests.support.training import train  # noqa: E402
 
@@ -44,6 +44,8 @@ settings.load_profile("seeded")
 
 
 _FETCH_READY_MODELS = """
+import pathlib, sys
+import huggingface_hub
 import rubricate
 from rubricate.labellers import open_labeller
 from rubricate_core.ready.manifests import READY_MODELS
@@ -52,6 +54,15 @@ for name in READY_MODELS:
     open_labeller(None, name)
     rubricate.ready_model(name)
 rubricate.sections("", max_tokens=9)
+rubricate.sections("A text.", titles="generated", candidate_labels=["text"])
+from train_scripts.starting.pretrained import MINILM, load_encoder
+
+load_encoder(MINILM)
+# `fit` and the writer of titles load these by name.
+pathlib.Path(sys.argv[1]).mkdir(exist_ok=True)
+for name in (MINILM, "google/flan-t5-small"):
+    folder = "models--" + name.replace("/", "--")
+    pathlib.Path(sys.argv[1], folder).symlink_to(pathlib.Path(huggingface_hub.constants.HF_HUB_CACHE, folder))
 """
 
 
@@ -64,17 +75,6 @@ def _fresh_accelerate():
     yield
     AcceleratorState._reset_state(reset_partial_state=True)
     GradientState._reset_state()
-
-
-def pytest_collection_modifyitems(items):
-    """Marks the tests that train, start a process, or need the real corpora or the ready models."""
-    for item in items:
-        called = [vars(item.module).get(name) for name in item.function.__code__.co_names]
-        is_heavy = any(
-            own is heavy for own in called for heavy in (train, processes.run, processes.run_json, processes.start)
-        )
-        if is_heavy or {"flags", "baseline", "shared", "ready", "data_dir"} & set(item.fixturenames):
-            item.add_marker(pytest.mark.slow)
 
 
 def do_without(reason):
@@ -94,8 +94,8 @@ def ready():
     """Puts the ready models together in the tests' own cache, from which they then load offline."""
     env = {name: value for name, value in os.environ.items() if name not in _HUB_SETTINGS}
     env |= {**json.loads(_USERS_HUB_SETTINGS), "RUBRICATE_CACHE": os.path.join(_HF_HOME, "rubricate")}
-    code = _FETCH_READY_MODELS
-    done = subprocess.run([sys.executable, "-c", code], env=env, cwd=ROOT, capture_output=True, text=True)
+    arguments = ["-c", _FETCH_READY_MODELS, os.path.join(_HF_HOME, "hub")]
+    done = subprocess.run([sys.executable, *arguments], env=env, cwd=ROOT, capture_output=True, text=True)
     if "could not be fetched" in done.stderr:
         do_without("the Hugging Face Hub cannot be reached")
     assert done.returncode == 0, done.stderr
@@ -149,6 +149,19 @@ def improved_sector_model(encoders):
 def cohesive_sector_model(encoders):
     options = {"word_vector_size": 12, "counting_tokenizer": encoders["roberta"], **models.COHESION}
     return models.sector_model("emb", encoders["bert"], **options)
+
+
+@pytest.fixture(scope="session")
+def fitted_folders(encoders, tmp_path_factory):
+    """For each task, a model from `rubricate fit`."""
+    import rubricate
+
+    root = tmp_path_factory.mktemp("fitted")
+    for task, rows in (("roles", corpora.abstracts(8)), ("sections", map(corpora.as_wikisection, corpora.articles(8)))):
+        rubricate.fit(
+            corpora.write_jsonl(root / f"{task}.jsonl", rows), root / task, encoder=encoders["bert"], quiet=True
+        )
+    return {task: root / task for task in ("roles", "sections")}
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,13 @@
 """The examples in the docs run: on the ready models, and on tiny ones under the names that the docs use."""
 
+import ast
 import gzip
 import re
 import shlex
 import shutil
+from inspect import ismodule
 
+import openpyxl
 import pytest
 
 from rubricate.cli import main
@@ -22,7 +25,8 @@ PAGES = [
 ]
 # The others need a corpus from the network, the Hub, or several GPUs.
 _RUNNABLE = re.compile(
-    r"^(rubricate (?:roles|sections|topics|path)\b.*|accelerate launch -m \S+ --dataset (?:labels|notes).*[^\\\n])$",
+    r"^(rubricate (?:roles|sections|topics|path|fit)\b.*"
+    r"|accelerate launch -m \S+ --dataset (?:labels|notes).*[^\\\n])$",
     re.M,
 )
 
@@ -42,18 +46,36 @@ def users_folder(ready, tmp_path, monkeypatch):
     corpora.write_markdown(tmp_path / "notes", corpora.articles(10))
     for name, content in {
         "export.ris": FORMATS["ris"],
+        "new.ris": FORMATS["ris"],
         "paper.pdf": DOCUMENTS["pdf"],
         "export.csv": FORMATS["csv"],
         "pubmed.xml.gz": gzip.compress(FORMATS["pubmed"]),
     }.items():
         (tmp_path / name).write_bytes(content)
     monkeypatch.chdir(tmp_path)
+    sheet = (book := openpyxl.Workbook()).active
+    sheet.append(["id", "sentence", "label"])
+    names = dict(zip(corpora.ROLES, ["population", "intervention", "outcome"], strict=True))
+    for row in corpora.abstracts(6):
+        for sentence, label in zip(row["sentences"], row["labels"], strict=True):
+            sheet.append([row["id"], sentence, names[label]])
+    book.save("labelled.xlsx")
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=page_id)
-def test_python_examples_run(page, intent_model, users_folder):
+def test_python_examples_run_and_show_something(page, intent_model, users_folder):
+    """What a page prints, or leaves as a line's value, is never empty."""
     intent_model.save_pretrained("roles-model")
-    exec(blocks(page, "python"), {})
+    shown = []
+    names = {"print": lambda *values: shown.append(values[0]), "shown": shown}
+    code = ast.parse(blocks(page, "python"))
+    for line in code.body:
+        if isinstance(line, ast.Expr):
+            line.value = ast.Call(ast.parse("shown.append", mode="eval").body, [line.value], [])
+    exec(compile(ast.fix_missing_locations(code), page_id(page), "exec"), names)
+    values = [own for own in shown if own is not None]
+    made = [own for name, own in names.items() if name not in ("print", "shown", "__builtins__") and not ismodule(own)]
+    assert (values or made) and not [own for own in values if isinstance(own, str | list | dict) and not own]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if _RUNNABLE.search(blocks(page, "bash"))], ids=page_id)
@@ -79,10 +101,14 @@ def test_the_guide_to_search_answers_with_a_page(users_folder, tmp_path):
 
 
 def test_the_readme_shows_real_output(users_folder, capsys):
-    main(["roles", "examples/abstract.txt"])
-    roles = capsys.readouterr().out
-    main(["sections", "examples/notes.txt"])
-    assert f"{roles}\n{capsys.readouterr().out}" == blocks(ROOT / "README.md", "text")
+    pairs = re.findall(
+        r"```console\n\$ rubricate (.*)\n((?s:.*?))```", (ROOT / "README.md").read_text(encoding="utf-8")
+    )
+    assert len(pairs) >= 4
+    for command, shown in pairs:
+        main(shlex.split(command))
+        pattern = ".*".join(map(re.escape, shown.split("…")))
+        assert re.fullmatch(pattern, printed := capsys.readouterr().out, re.DOTALL), printed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=page_id)

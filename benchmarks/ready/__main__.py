@@ -1,27 +1,42 @@
 """Score a ready model's shipped files, and update its card's tables: python -m benchmarks.ready NAME --data_dir DIR"""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from rubricate_core.ready.manifests import READY_MODELS, read_manifest
+from modeling_sector.title_writer import shipped_writer
+from rubricate_core.ready.manifests import READY_MODELS, TITLE_ADAPTER, read_manifest
+from rubricate_core.titles.ranker import ranker_path
 
 from ..store import Scores, Store, argument_parser, store_of
 from .cards import write_card
-from .measuring import MEASURES
+from .general import measure_general, measure_titles
+from .roles import measure_roles
+from .topics import measure_diseases, measure_papers
+
+MEASURES: dict[str, Callable[[Store], Scores]] = {
+    **{name: partial(measure_roles, name) for name in READY_MODELS if name.startswith("abstracts")},
+    "diseases": measure_diseases,
+    "general": measure_general,
+    "papers": measure_papers,
+    "titles": lambda store: {"phrases": measure_titles(store), "generated": measure_titles(store, shipped_writer())},
+}
 
 
-def _measure(store: Store, name: str) -> Scores:
-    return {**MEASURES[name](store), "weights": read_manifest(name)["trained_sha256"]}
+def weights_hash(name: str) -> str:
+    if name in READY_MODELS:
+        return read_manifest(name)["trained_sha256"]
+    return hashlib.sha256(ranker_path().read_bytes() + TITLE_ADAPTER.read_bytes()).hexdigest()
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("name", choices=READY_MODELS)
+    parser.add_argument("name", choices=list(MEASURES))
     args = parser.parse_args(argv)
     store, name = store_of(args), args.name
     if not store.tables_only:
         store.forget(f"ready-{name}")
-    store.measure(f"ready-{name}", None, partial(_measure, store, name))
+    store.measure(f"ready-{name}", None, lambda: {**MEASURES[name](store), "weights": weights_hash(name)})
     write_card(name, store.get(f"ready-{name}"))
 
 

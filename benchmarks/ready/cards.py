@@ -1,12 +1,12 @@
 """Write the measured figures into a ready model's card, and leave its prose alone."""
 
-from statistics import fmean
-
 from rubricate_core.ready.manifests import CARD_FILE, PACKED_DIR
 
 from ..page import cell, table, write_blocks
 from ..store import CROSS_DATASET, Scores
-from .measuring import ABSTRACT_CORPORA, TITLED_GENRES, TRAINED_GENRES, UNNAMED_GENRES, UNSEEN_GENRES
+from .general import NESTED_GENRES, SPOKEN_GENRES, TITLED_GENRES, TRAINED_GENRES, UNNAMED_GENRES, UNSEEN_GENRES
+from .roles import ABSTRACT_CORPORA, LANGUAGES, SURE
+from .topics import OTHER_PAPERS
 
 _NOTES = {
     "biorc800": ", never trained on",
@@ -22,10 +22,14 @@ def _name(corpus: str) -> str:
 
 
 def _roles(scores: Scores | None) -> dict[str, str]:
-    columns = ("micro_f1", "calibration_error")
-    rows = [[_name(corpus), *(cell(scores, corpus, key) for key in columns)] for corpus in ABSTRACT_CORPORA]
-    rows.append(["`pmc_rct`, strict", cell(scores, "pmc_rct", "strict_micro_f1"), "–"])
-    return {"scores": table(["Test set", "Micro-F1", "Calibration error"], rows)}
+    names = {corpus: _name(corpus) for corpus in ABSTRACT_CORPORA} | {"mean": "**Mean of those six**"}
+    names |= {"terse": "Those six, cut to one or two sentences"}
+    names |= {key: f"{name}, never trained on" for key, name in LANGUAGES.items() if key in (scores or {})}
+    columns = {"micro_f1": "Micro-F1", "calibration_error": "Calibration error"}
+    columns |= {"sure": f"Scored {SURE} or more", "sure_right": "Of those, right"}
+    rows = [[name, *(cell(scores, corpus, key) for key in columns)] for corpus, name in names.items()]
+    rows.insert(len(ABSTRACT_CORPORA) + 1, ["`pmc_rct`, strict", cell(scores, "pmc_rct", "strict_micro_f1"), *"–––"])
+    return {"scores": table(["Test set", *columns.values()], rows)}
 
 
 def _by_form(scores: Scores | None, corpus: str, forms: list[str]) -> str:
@@ -36,12 +40,13 @@ def _by_form(scores: Scores | None, corpus: str, forms: list[str]) -> str:
 
 def _general(scores: Scores | None) -> dict[str, str]:
     names = {corpus: _name(corpus) for corpus in TRAINED_GENRES} | {"mean": "**Mean of those eight**"}
-    names |= {corpus: _name(corpus) for corpus in UNSEEN_GENRES}
+    names |= {corpus: _name(corpus) for corpus in ("podcasts", *UNSEEN_GENRES)}
     rows = [[name, *(cell(scores, corpus, key) for key in ("none", "pk", "flat"))] for corpus, name in names.items()]
     systems = {"pk": "`general`", "none": "No boundaries"}
     others = [[name, *(cell(scores, corpus, key) for corpus in CROSS_DATASET)] for key, name in systems.items()]
-    mean = scores and {"titles": fmean(scores[corpus]["titles"] for corpus in TITLED_GENRES)}
-    titles = [*(cell(scores, corpus, "titles") for corpus in TITLED_GENRES), cell(mean, "titles")]
+    counts = [[_name(own), *(cell(scores, own, key) for key in ("near", "given", "even"))] for own in SPOKEN_GENRES]
+    levels = {"pk": "`depth=2`", "none": "No boundaries"}
+    second = [[name, *(cell(scores, own, "second", key) for own in NESTED_GENRES)] for key, name in levels.items()]
     behaviour = [
         [f'Sections of `{corpus}` that are "Other"', cell(scores, corpus, "other")] for corpus in UNNAMED_GENRES
     ]
@@ -51,16 +56,36 @@ def _general(scores: Scores | None) -> dict[str, str]:
     return {
         "scores": table(["Pk", "No boundaries", "`general`", "`general`, line breaks turned into spaces"], rows),
         "cross-dataset": table(["Pk", *(f"`{corpus}`" for corpus in CROSS_DATASET)], others),
-        "titles": table([*(f"`{corpus}`" for corpus in TITLED_GENRES), "Mean"], [titles]),
+        "counts": table(["", "Count within a factor of two", "Pk, given the count", "Pk of even spacing"], counts),
+        "second level": table(["Pk", *(f"`{corpus}`" for corpus in NESTED_GENRES)], second),
         "behaviour": table(["Share", "Percent"], behaviour),
     }
+
+
+def _other_papers(scores: Scores | None) -> str:
+    forms = {"test": "without headings", "headed": "top-level headings written in"}
+    rows = [
+        [f"`{corpus}`, {title}", *(cell(scores, corpus, form, key) for key in ("right", "methods"))]
+        for corpus in OTHER_PAPERS
+        for form, title in forms.items()
+    ]
+    return table(["Share of characters", "Labelled rightly", "Of the methods, found"], rows)
+
+
+def _titles(scores: Scores | None) -> str:
+    names = {**{own: _name(own) for own in TITLED_GENRES}, "mean": "**Mean of those six**", "podcasts": "`podcasts`"}
+    columns = [(kind, key) for key in ("f1", "one_word") for kind in ("phrases", "generated")]
+    rows = [[name, *(cell(scores, kind, corpus, key) for kind, key in columns)] for corpus, name in names.items()]
+    return table(["Test set", "Word F1: phrases", "generated", "One word: phrases", "generated"], rows)
 
 
 def write_card(name: str, scores: Scores | None) -> None:
     if name == "diseases":
         blocks = {"scores": _by_form(scores, "wiki_disease", ["test", "flat"])}
     elif name == "papers":
-        blocks = {"scores": _by_form(scores, "papers", list(_FORMS))}
+        blocks = {"scores": _by_form(scores, "papers", list(_FORMS)), "other fields": _other_papers(scores)}
+    elif name == "titles":
+        blocks = {"scores": _titles(scores)}
     else:
         blocks = _general(scores) if name == "general" else _roles(scores)
     write_blocks(PACKED_DIR / name / CARD_FILE, blocks)

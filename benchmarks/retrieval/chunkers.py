@@ -21,7 +21,7 @@ def _ours(store: Store, size: int, before: str = "", overlap_share: float = 0) -
         "overlap_chars": round(overlap_share * size),
         "return_context": bool(before),
     }
-    sections = rubricate.pipeline(model="general", device="cpu", **options)
+    sections = partial(rubricate.sections, **options)
 
     def indexed(section: dict[str, Any]) -> str:
         added = " ".join(section["keywords"]) if before == "keywords" else section.get(before, "")

@@ -24,6 +24,7 @@ _MEASURES: dict[str, tuple[str, Measure]] = {
     "lines": ("wiki_general", scaling.measure_short_lines),
     "records": ("pmc_rct", scaling.measure_many_records),
     "start": ("pmc_rct", scaling.measure_cold_start),
+    "cores": ("wiki_general", scaling.measure_cores),
     "accuracy": ("wiki_disease", measure_fast_accuracy),
 }
 

@@ -2,7 +2,7 @@
 
 from train_scripts.scoring.sector import score_sector
 
-from ..ready.measuring import ABSTRACT_CORPORA, score_roles
+from ..ready.roles import ABSTRACT_CORPORA, score_roles
 from ..store import Scores, Store
 from .throughput import fast_pipelines
 

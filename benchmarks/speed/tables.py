@@ -1,7 +1,7 @@
 """The speed page's tables."""
 
 from ..page import NOT_RUN, cell, table, write_blocks
-from ..ready.measuring import ABSTRACT_CORPORA
+from ..ready.roles import ABSTRACT_CORPORA
 from ..store import Scores, Store
 from .scaling import DOCUMENT_CHARS, LINES, RECORDS
 from .throughput import FAST_MODES
@@ -9,16 +9,29 @@ from .throughput import FAST_MODES
 _LIBRARY_ABSTRACTS = 25_000_000
 # What is measured, against what, and where the ratio's two terms are kept.
 _RATIOS = (
+    *(
+        (
+            f"`rubricate {own}` on one page, time from start to exit",
+            "importing torch and transformers",
+            "start",
+            own,
+            "imports",
+        )
+        for own in ("sections", "roles")
+    ),
+    ("`rubricate.sections`, speed", "chonkie's `SemanticChunker`", "general", "chonkie", "general"),
+    ("`rubricate.sections`, speed", "nltk's TextTiling", "general", "text tiling", "general"),
+    ("`rubricate.sections` on two cores, speed", "one core", "cores", "1", "2"),
+    ("`rubricate.roles`, speed", "the same with `abstracts`", "small", "large", "default"),
+    ("`rubricate.roles` with `abstracts-small`, speed", "its torch pipeline", "small", "pipeline", "small"),
+    ("`rubricate roles` on a PubMed file, speed", "`rubricate.roles` on its texts", "export", "pipeline", "command"),
+)
+_TORCH_RATIOS = (
     ("`abstracts`, time", "its bare encoder on sorted, ready-made batches", "abstracts", "default", "bare"),
     *((f"`abstracts` in {mode}, speed", "its default fp32 mode", "abstracts", "default", mode) for mode in FAST_MODES),
-    ("`abstracts-small`, speed", "`abstracts`", "small", "large", "small"),
-    ("`rubricate roles` with it on a PubMed file, speed", "its pipeline alone", "export", "pipeline", "command"),
     ("an INTENT training step, time", "the same encoder with a linear head", "training", "intent", "linear"),
-    ("`general`, speed", "chonkie's `SemanticChunker`", "general", "chonkie", "general"),
-    ("`general`, speed", "nltk's TextTiling", "general", "text tiling", "general"),
     ("`diseases`, time", "sentence-transformers on the same sentences", "diseases", "default", "sentence-transformers"),
     *((f"`diseases` in {mode}, time", "the same", "diseases", mode, "sentence-transformers") for mode in FAST_MODES),
-    ("`rubricate roles` from a cold start, time", "importing torch and BERT's classes", "start", "roles", "imports"),
 )
 
 
@@ -41,9 +54,9 @@ def _growth(scores: Scores | None, name: str, measure: str) -> str:
 def _estimate(store: Store) -> str:
     rows = []
     for title, kept, name in (
-        ("`abstracts`", "abstracts", "default"),
-        *((f"`abstracts` in {mode}", "abstracts", mode) for mode in FAST_MODES),
-        ("`abstracts-small`, the whole command", "export", "command"),
+        ("the default, the whole command", "export", "command"),
+        ("`abstracts-small`", "small", "small"),
+        ("`abstracts`", "small", "large"),
     ):
         if (scores := store.get(f"speed-{kept}")) and name in scores["seconds"]:
             rate = scores["documents"] / scores["seconds"][name] / scores["threads"]
@@ -67,7 +80,11 @@ def _accuracy(store: Store) -> str:
 
 
 def write_tables(store: Store) -> None:
-    ratios = [[ours, theirs, _ratio(store.get(f"speed-{name}"), *terms)] for ours, theirs, name, *terms in _RATIOS]
+    ratios, torch_ratios = (
+        [[ours, theirs, _ratio(store.get(f"speed-{name}"), *terms)] for ours, theirs, name, *terms in own]
+        for own in (_RATIOS, _TORCH_RATIOS)
+    )
+    peak = cell(store.get("speed-start"), "megabytes", scale=1, digits=0)
     inputs = [
         *(
             (f"`{name}`, one document of {chars:,} characters", "length", name)
@@ -82,6 +99,8 @@ def write_tables(store: Store) -> None:
     per_line = cell(store.get("speed-lines"), "megabytes", scale=1024 / LINES, digits=2)
     blocks = {
         "ratios": table(["Measured", "Against", "Ratio"], ratios),
+        "torch ratios": table(["Measured", "Against", "Ratio"], torch_ratios),
+        "start": f"`rubricate sections` on one page peaks at {peak} MB.",
         "versions": "The peers: "
         + ", ".join((store.get(f"speed-{name}") or {}).get("versions", NOT_RUN) for name in ("general", "diseases"))
         + ".",

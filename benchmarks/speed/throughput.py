@@ -3,6 +3,7 @@
 import gzip
 import tempfile
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,10 @@ from modeling_common import split_sentences
 from modeling_common.batching import pad_and_stack
 from rubricate.cli import main
 from rubricate.fast_mode import has_bf16_instructions, speed_up
-from rubricate.pipelines import load_model
+from rubricate.pipelines import DEFAULT_MODELS, load_model
+from rubricate_core.ready.manifests import packed_folder
+from rubricate_core.runtime.light_pipeline import LightPipeline
+from rubricate_core.task import ROLES_TASK
 from rubricate_core.text.groups import batch_by_length
 from rubricate_core.text.split_document import as_document
 from train_scripts.starting.pretrained import MINILM
@@ -25,12 +29,12 @@ from ..sector_baselines import text_tiling
 from ..store import Scores, Store
 from .timing import in_parts, time_in_turns
 
-EXPORT_RECORDS = 10_000
+EXPORT_RECORDS, _QUICK_REPEATS = 3000, 5
 FAST_MODES = ("int8", "bf16")
 
 _WARM_UP = "Falls are common. We followed 90 residents.\nFalls halved. " * 20
 # TextTiling and a transformer are slow, so they get every nth article.
-_TEXT_TILING_STEP, _DISEASE_STEP = 5, 4
+_TEXT_TILING_STEP, _DISEASE_STEP = 20, 4
 _ABSTRACTS_A_TURN, _ARTICLES_A_TURN, _BARE_BATCH_TOKENS = 38, 128, 1024
 _TRAINING_BATCH, _TRAINING_STEPS = 4, 6
 
@@ -89,24 +93,37 @@ def measure_abstracts(store: Store, repeats: int) -> Scores:
     return {"seconds": time_in_turns(jobs, parts, repeats), "documents": len(texts)}
 
 
+def _light(name: str) -> Any:
+    """A new one, which has seen no words yet."""
+    labeller = LightPipeline(packed_folder(name), {})
+    labeller(_WARM_UP)
+    return partial(labeller, num_workers=0)
+
+
 def measure_small(store: Store, repeats: int) -> Scores:
-    """Each repeat of the small model has a pipeline of its own, so that none gains from having seen the words."""
-    texts, large = abstract_texts(store), _warm_pipeline("abstracts")
-    pipelines = cycle([_warm_pipeline("abstracts-small") for _ in range(repeats)])
-    jobs = {"large": lambda _: large(texts), "small": lambda _: next(pipelines)(texts)}
-    return {"seconds": time_in_turns(jobs, [texts], repeats), "documents": len(texts)}
+    """Each repeat has a pipeline of its own, so that none gains from having seen the words."""
+    texts = abstract_texts(store)
+    makers = {
+        "pipeline": partial(_warm_pipeline, "abstracts-small"),
+        "small": partial(_light, "abstracts-small"),
+        "default": partial(_light, DEFAULT_MODELS[ROLES_TASK]),
+    }
+    pipelines = {name: cycle([make() for _ in range(_QUICK_REPEATS)]) for name, make in makers.items()}
+    jobs = {name: lambda _, own=own: next(own)(texts) for name, own in pipelines.items()}
+    seconds, large = time_in_turns(jobs, [texts], _QUICK_REPEATS), _light("abstracts")
+    return {"seconds": seconds | time_in_turns({"large": lambda _: large(texts)}, [texts], 1), "documents": len(texts)}
 
 
 def measure_export(store: Store, repeats: int) -> Scores:
-    """Both sides load the model, and neither pays for the imports."""
+    """Neither side pays for the imports."""
     rows = [row for split in store.splits("pmc_rct").values() for row in split.rows]
     texts = list(islice(cycle(" ".join(row["sentences"]) for row in rows), EXPORT_RECORDS))
-    _warm_pipeline("abstracts-small")
+    rubricate.roles(_WARM_UP)
     with tempfile.TemporaryDirectory() as folder:
         write_pubmed(source := Path(folder, "pubmed.xml.gz"), texts)
-        command = ["roles", str(source), "--model", "abstracts-small", "--device", "cpu", "-q", "-o", f"{source}.jsonl"]
-        jobs = {"command": lambda _: main(command), "pipeline": lambda _: _warm_pipeline("abstracts-small")(texts)}
-        return {"seconds": time_in_turns(jobs, [texts], repeats), "documents": len(texts)}
+        command = ["roles", str(source), "-q", "--overwrite", "-o", f"{source}.jsonl"]
+        jobs = {"command": lambda _: main(command), "pipeline": lambda _: rubricate.roles(texts)}
+        return {"seconds": time_in_turns(jobs, [texts], 1), "documents": len(texts)}
 
 
 def write_pubmed(path: Path, texts: Iterable[str]) -> None:
@@ -160,17 +177,18 @@ def measure_training_step(store: Store, repeats: int) -> Scores:
 
 def measure_general(store: Store, repeats: int) -> Scores:
     """Each repeat has a pipeline and a chunker of its own, so that none gains from having seen the texts."""
+    repeats = _QUICK_REPEATS
     texts, chunkers = article_texts(store, "wiki_general"), [semantic_chunker(store) for _ in range(repeats)]
     for chunker in chunkers:
         chunker.chunk(_WARM_UP)
     # All stay alive, or freeing one would be timed too.
-    pipelines, peers = cycle([_warm_pipeline("general") for _ in range(repeats)]), cycle(chunkers)
+    pipelines, peers = cycle([_light("general") for _ in range(repeats)]), cycle(chunkers)
     parts = in_parts(texts, _ARTICLES_A_TURN)
     jobs = {
         "general": lambda index: next(pipelines)(parts[index]),
         "chonkie": lambda index: list(map(next(peers).chunk, parts[index])),
     }
-    some, unused = texts[::_TEXT_TILING_STEP], _warm_pipeline("general")
+    some, unused = texts[::_TEXT_TILING_STEP], _light("general")
     slow_jobs = {
         "general": lambda _: unused(some),
         "text tiling": lambda _: [text_tiling(as_document(text)) for text in some],

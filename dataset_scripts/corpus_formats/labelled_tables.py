@@ -5,7 +5,7 @@ Our own output is such a table, also after its rows have been corrected and sort
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, repeat
 
 from rubricate_core.reading.delimited_rows import MOST_TITLE_ROWS, Header, Rows, find_header
 from rubricate_core.reading.workbook import sheet_rows
@@ -39,7 +39,7 @@ def sentence_header(head: str) -> Header | None:
 
 
 def _named(names: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
-    row, columns = dict(reversed(list(zip(names, cells, strict=False)))), find_columns(names)
+    row, columns = dict(reversed(list(zip(names, chain(cells, repeat("")), strict=False)))), find_columns(names)
     return row | {name: row.get(columns[name], "") for name in SENTENCE_ROW}
 
 

@@ -8,9 +8,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rubricate_core.naming.label_names import described_labels
 from rubricate_core.reading import ReadOptions
 from rubricate_core.reading.source import Source
+from rubricate_core.sections.label_names import described_labels
 
 _LINE = re.compile(r"(?:[-*•]\s+)?(.*?)\s*(?:(?::\s|：|\t|:$)\s*(.*))?")
 _HEADERS = ("label", "labels", "name", "names")

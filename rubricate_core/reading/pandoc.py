@@ -20,7 +20,9 @@ _TEMPLATE = """<title>$title$</title>$if(title)$<h1>$title$</h1>$endif$$for(auth
 $if(abstract)$<h2>Abstract</h2>$abstract$$endif$$body$"""
 # A macro that calls itself would run for ever.
 _MOST_SECONDS, _MOST_MEMORY = 120, "2g"
-_LATEX_START = re.compile(r"(?:\s*%.*\n)*+\s*\\document(?:class|style)\b")
+_LATEX_START = re.compile(
+    r"(?:\s*(?:%|\\(?:PassOptions|RequirePackage|pdfoutput)).*\n)*+\s*\\document(?:class|style)\b"
+)
 _NOT_LOADED = re.compile(r"Could not load include file (\S+)")
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from rubricate_core.checks import check_choice, check_count, check_probability, check_switch
-from rubricate_core.naming.label_names import described_labels
 from rubricate_core.task import check_count_or_all
+
+from .label_names import described_labels
 
 LEARNED_METHODS = ("learned", "joint", "pooled")
 SEGMENTATION_METHODS = ("nl", "max", "emd", "bemd", "labels", *LEARNED_METHODS)

@@ -7,7 +7,6 @@ from typing import Any
 from rubricate_core.task import SECTIONS_TASK, Features, Network, Result, Scores, Task
 from rubricate_core.text.split_document import SplitDocument
 from rubricate_core.titles.ranker import Ranker
-from rubricate_core.titles.titling import title_sections
 
 from .chunking import Chunker
 from .cutting import cut_sections, section_boundaries
@@ -18,6 +17,7 @@ from .reasons import explain_sections
 from .section import OTHER, is_other
 from .section_options import SectionOptions, check_method
 from .sentence_scores import OutputLayer, SentenceScores
+from .titling import title_sections
 from .token_limits import TokenCounter, token_counter
 from .topics import label_sections
 

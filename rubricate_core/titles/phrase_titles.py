@@ -56,11 +56,15 @@ def phrase_choices(documents: Sequence[Sequence[str]], ranker: Ranker) -> list[l
     found = (own for group in groups for own in _best_phrases(group, ranker))
     return [
         [
-            Choices(text, [own for own in phrases if not names_speakers(own, speakers)] or [_start(text)], speakers)
+            Choices(text, _without_names(phrases, speakers) or [_start(text)], speakers)
             for text, phrases in zip(openings, found, strict=False)
         ]
         for openings, speakers in read
     ]
+
+
+def _without_names(titles: list[str], speakers: frozenset[str]) -> list[str]:
+    return [own for own in titles if not any(names_speakers(part, speakers) for part in own.split(" and "))]
 
 
 def _best_phrases(documents: Sequence[Sequence[str]], ranker: Ranker) -> list[list[str]]:
@@ -77,8 +81,9 @@ def _best_phrases(documents: Sequence[Sequence[str]], ranker: Ranker) -> list[li
         choices[section].append(words.text[start:end])
     for first, second in _pairs(phrases, scores, order[ranks == 0]):
         section = int(phrases.sections[first])
-        link = " and " if is_english(sections[section][:_EXCERPT_CHARS]) else ", "
-        choices[section].insert(0, link.join(words.text[starts[own] : ends[own]] for own in (first, second)))
+        # Only in English is it known which words are no nouns.
+        if is_english(sections[section][:_EXCERPT_CHARS]):
+            choices[section].insert(0, " and ".join(words.text[starts[own] : ends[own]] for own in (first, second)))
     return choices
 
 

@@ -1,11 +1,10 @@
 import json
 
 import pytest
-import torch
 
-from benchmarks import improvements, intent, sector, sector_baselines
+from benchmarks import improvements, intent, sector, sector_baselines, web_pages
 from benchmarks.intent_baselines import tfidf_micro_f1
-from benchmarks.precision import QuickBfloat16Products
+from benchmarks.own_labels import __main__ as own_labels
 from benchmarks.retrieval import __main__ as retrieval
 from benchmarks.retrieval.recall import Chunk, bm25_scores, recalls
 from benchmarks.speed import __main__ as speed
@@ -85,7 +84,14 @@ def test_sector_command_scores_every_method_and_baseline(data_dir, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "benchmarks"), [("results", [intent, sector, improvements]), ("speed", [speed]), ("chunking", [retrieval])]
+    ("name", "benchmarks"),
+    [
+        ("results", [intent, sector, improvements]),
+        ("speed", [speed]),
+        ("chunking", [retrieval]),
+        ("own-labels", [own_labels]),
+        ("files", [web_pages]),
+    ],
 )
 def test_each_page_shows_the_kept_scores(tmp_path, name, benchmarks):
     page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
@@ -95,34 +101,12 @@ def test_each_page_shows_the_kept_scores(tmp_path, name, benchmarks):
     assert (tmp_path / "page").read_text(encoding="utf-8") == page
 
 
-def test_an_ablation_row_that_only_decodes_trains_nothing_new(data_dir, encoders, tmp_path):
-    names = ["ablation-sector-boundaries", "ablation-sector-joint"]
-    command = [f"--data_dir={data_dir}", *places(tmp_path), "--only", *names]
-    improvements.main([*command, "--trainer_flags", "--encoder", encoders["bert"], "--lstm_size", "8"])
-    assert sorted(path.name for path in (tmp_path / "runs_dir").iterdir()) == [names[0], "vectors"]
-    kept = json.loads((tmp_path / "results_dir" / f"{names[1]}.json").read_text())
-    assert row_of(tmp_path, "| 4 | row 3 with `--segmentation_method joint`")[2] == f"{100 * kept['pk']:.1f}"
-
-
 def test_speed_command_writes_the_ratio_of_what_it_timed(ready, data_dir, tmp_path, monkeypatch):
     monkeypatch.setenv("RAYON_NUM_THREADS", "1")
     speed.main([f"--data_dir={data_dir}", *places(tmp_path), "--repeats=1", "--only", "speed-training"])
     seconds = json.loads((tmp_path / "results_dir/speed-training.json").read_text())["seconds"]
     assert row_of(tmp_path, "| an INTENT training step")[2] == f"{seconds['intent'] / seconds['linear']:.3g}x"
-    assert row_of(tmp_path, "| `general`, speed")[2] == "not run"
-
-
-@pytest.mark.parametrize(
-    ("on", "off", "finding"),
-    [
-        ([75, 75.2, 74.8], [72, 72.2, 71.8], "helps"),
-        ([72, 72.2, 71.8], [75, 75.2, 74.8], "hurts"),
-        ([75, 73, 74], [73, 74.5, 73], "no measurable difference"),
-        ([75], [72], "open"),
-    ],
-)
-def test_the_verdict_allows_for_noise(on, off, finding):
-    assert finding in intent.verdict(on, off)
+    assert row_of(tmp_path, "| `rubricate.sections`, speed")[2] == "not run"
 
 
 def test_recall_counts_the_evidence_within_the_budget():
@@ -136,11 +120,3 @@ def test_recall_counts_the_evidence_within_the_budget():
 def test_text_tiling_finds_a_planted_boundary():
     paragraphs = [" ".join([corpora.sentence(corpora.TOPIC_WORDS[topic])] * 8) for topic in ["sea"] * 5 + ["sky"] * 5]
     assert 40 in sector_baselines.text_tiling(as_document("\n".join(paragraphs)))
-
-
-def test_quick_bf16_products_equal_torchs_own():
-    torch.manual_seed(0)
-    inputs, weight, bias = (torch.randn(shape).bfloat16() for shape in ((9, 64), (5, 64), (5,)))
-    with QuickBfloat16Products():
-        quick = torch.nn.functional.linear(inputs, weight, bias)
-    torch.testing.assert_close(quick, torch.nn.functional.linear(inputs, weight, bias))

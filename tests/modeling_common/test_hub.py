@@ -30,6 +30,7 @@ for name, flags in json.loads(sys.argv[1]).items():
     pipe = rubricate.pipeline(model=f"lab/{name}-trainer")
     pipe.model.push_to_hub(f"lab/{name}-model")
     pipe.push_to_hub(f"lab/{name}-pipeline")
+    pipe.push_to_hub(f"lab/{name}-public", private=False)
     pipe.model.save_pretrained(f"{name}-again", push_to_hub=True, repo_id=f"lab/{name}-flag")
 print(json.dumps(failures))
 """
@@ -80,6 +81,7 @@ def test_models_pushed_in_any_way_load_without_the_package(hub, flags, tmp_path)
         assert set(hub.repos["models", f"lab/{name}-trainer"]) == {file.name for file in (tmp_path / name).iterdir()}
 
     repos = [f"lab/{name}-{way}" for name in flags for way in WAYS]
+    assert all(hub.private[repo] for repo in repos) and not hub.private["lab/intent-public"]
     env = hub_environment(hub, tmp_path / "stranger")
     results = run_json(WITHOUT_OUR_PACKAGES + LOAD, TEXT, *repos, env=env, cwd=tmp_path)
     for name in flags:
@@ -94,4 +96,5 @@ def test_exported_corpora_load_by_id(hub, corpus_files, tmp_path):
     for plain, ours, local in rows.values():
         assert plain == ours == local
         assert len(local["train"]) == 40
+    assert hub.private["lab/intent"] and hub.private["lab/sector"]
     assert "lab/absent is no local path, and cannot be loaded from the Hub" in error

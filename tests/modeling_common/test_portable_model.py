@@ -54,7 +54,9 @@ def use_without_package(folders, expected, cache):
         assert_same(found["spans"], rubricate.pipeline(model=model)(TEXT))
 
 
-def test_every_kind_of_save_works_without_the_package(intent_model, sector_model, encoders, flags, tmp_path):
+def test_every_kind_of_save_works_without_the_package(
+    intent_model, sector_model, fitted_folders, encoders, flags, tmp_path
+):
     written, moved = tmp_path / "written", tmp_path / "moved"
     saved = {
         "intent": intent_model,
@@ -62,6 +64,7 @@ def test_every_kind_of_save_works_without_the_package(intent_model, sector_model
         "sector": sector_model,
         "bloom": models.sector_model("bloom"),
         "bow": models.sector_model("bow"),
+        **{f"fitted_{task}": transformers.AutoModel.from_pretrained(own) for task, own in fitted_folders.items()},
     }
     for name, model in saved.items():
         model.save_pretrained(written / name)
@@ -97,10 +100,10 @@ def test_installed_code_is_used_and_the_folders_is_never_run(any_model, folder):
 
 
 def test_a_newer_format_is_refused(folder):
-    assert json.loads((folder / "config.json").read_text())["format_version"] == 2
-    edit_json(folder / "config.json", format_version=3)
+    assert json.loads((folder / "config.json").read_text())["format_version"] == 3
+    edit_json(folder / "config.json", format_version=4)
     for load in (transformers.AutoModel.from_pretrained, lambda path: rubricate.pipeline(model=path)):
-        with pytest.raises(ValueError, match=r"format version 3.*Upgrade"):
+        with pytest.raises(ValueError, match=r"format version 4.*Upgrade"):
             load(folder)
 
 

@@ -5,8 +5,6 @@ import pytest
 
 import rubricate
 from rubricate.cli import main
-from rubricate.commands.shared import SECTOR_METHODS
-from rubricate_core.sections.section_options import SEGMENTATION_METHODS
 from tests.support.processes import run
 from tests.support.training import TRAINERS
 
@@ -74,7 +72,7 @@ def test_pipeline_explains_a_wrong_task_or_model(intent_model):
         rubricate.pipeline("topic-segmentation", model=intent_model)
     with pytest.raises(ValueError, match="Pass a task"):
         rubricate.pipeline()
-    with pytest.raises(FileNotFoundError, match="none of the ready models: abstracts, abstracts-small, diseases"):
+    with pytest.raises(FileNotFoundError, match="none of the ready models: abstracts, abstracts-multilingual, "):
         rubricate.pipeline(model="disease")
     with pytest.raises(TypeError, match="got int"):
         rubricate.pipeline(model=3)
@@ -85,7 +83,3 @@ def test_help_imports_no_torch():
         "import sys; sys.modules['torch'] = sys.modules['transformers'] = None; from rubricate.cli import main; main()"
     )
     assert "export-corpus" in run(["-c", code, "--help"])
-
-
-def test_the_command_line_offers_every_segmentation_method():
-    assert set(SECTOR_METHODS) == set(SEGMENTATION_METHODS)

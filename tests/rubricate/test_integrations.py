@@ -5,9 +5,11 @@ import pickle
 
 import haystack
 import pytest
+from haystack.components.retrievers import SentenceWindowRetriever
 from haystack.components.retrievers.in_memory import InMemoryBM25Retriever
 from haystack.components.writers import DocumentWriter
 from haystack.document_stores.in_memory import InMemoryDocumentStore
+from haystack.utils import ComponentDevice, Secret
 from langchain_core.documents import Document
 from langchain_core.vectorstores import InMemoryVectorStore
 from llama_index import core as llama
@@ -117,3 +119,49 @@ def test_other_is_no_label():
 def test_an_overlap_must_be_smaller_than_a_chunk(model):
     with pytest.raises(ValueError, match="less than the size of a chunk"):
         for_haystack.SectionSplitter(split_length=10, split_overlap=10, model=model)
+
+
+@pytest.mark.parametrize("options", [{"token": "hf_private"}, {"model_kwargs": {"token": "hf_private"}}])
+def test_a_token_is_never_serialised(model, options):
+    parser = SectionNodeParser(model=model, **options)
+    assert "hf_private" not in parser.to_json() + repr(parser)
+    (indexing := haystack.Pipeline()).add_component("split", for_haystack.SectionSplitter(model=model, **options))
+    with pytest.raises(Exception, match=r"[Cc]annot serialize") as refusal:
+        indexing.dumps()
+    assert "hf_private" not in str(refusal.value)
+
+
+def test_haystack_takes_its_own_secrets_and_devices(model, monkeypatch):
+    monkeypatch.setenv("MY_TOKEN", "hf_private")
+    own = {"token": Secret.from_env_var("MY_TOKEN"), "device": ComponentDevice.from_str("cpu")}
+    stored = for_haystack.SectionSplitter(model=model, **own).to_dict()
+    assert "hf_private" not in json.dumps(stored)
+    assert for_haystack.SectionSplitter.from_dict(stored).run([haystack.Document(content=TEXT)])["documents"]
+
+
+def test_haystacks_window_retriever_gives_the_text_back(model):
+    store, splitter = InMemoryDocumentStore(), for_haystack.SectionSplitter("char", 200, model=model)
+    store.write_documents(chunks := splitter.run([haystack.Document(content=TEXT)])["documents"])
+    (window,) = SentenceWindowRetriever(store, window_size=99).run([chunks[3]])["context_windows"]
+    assert window == TEXT and max(len(chunk.content) for chunk in chunks) <= 200
+
+
+def test_llama_index_follows_a_new_size_and_keeps_its_ids(model, tmp_path):
+    (tmp_path / "a.md").write_text(TEXT)
+    parser = SectionNodeParser(chunk_size=500, model=model)
+    large = parser.get_nodes_from_files(tmp_path)
+    parser.chunk_size = 30
+    small = parser.get_nodes_from_files(tmp_path)
+    assert len(small) > len(large) and len({node.ref_doc_id for node in (*large, *small)}) == 1
+
+
+def test_the_adapters_take_a_users_labels(ready):
+    text, labels = "# Boats\n\nHulls float.\n\n# Privacy\n\nWe keep no personal data.", {"privacy": "personal data"}
+    found = (
+        SectionSplitter(candidate_labels=labels).create_documents([text])[-1].metadata,
+        SectionNodeParser(candidate_labels=labels)([llama.Document(text=text)])[-1].metadata,
+        for_haystack.SectionSplitter(candidate_labels=labels)
+        .run([haystack.Document(content=text)])["documents"][-1]
+        .meta,
+    )
+    assert [own["label"] for own in found] == ["privacy"] * 3

@@ -91,7 +91,10 @@ def test_every_format_shows_every_record(command, name, output_format):
         (["roles", "export.ris", "--model", "abstract"], "none of the ready models"),
         (["roles", "export.ris", "--device", "abacus"], "on abacus"),
         (["sections", "export.ris", "--min-chars", "9", "--max-chars", "5"], "must not exceed"),
-        (["sections", "export.ris", "--tokenizer", "any"], "--max-tokens, which is missing"),
+        (["sections", "export.ris", "--tokenizer", "any"], "max_tokens, which is missing"),
+        (["sections", "export.ris", "--overlap-chars", "9"], "needs max_chars or max_tokens"),
+        (["sections", "export.ris", "--method", "emd", "--boundary-threshold", "0.3"], "has no boundary_threshold"),
+        (["sections", "export.ris", "--depth", "4"], "depth must be at most 3"),
         (["sections", "export.ris", "--boundary-threshold", "nan"], "boundary_threshold"),
     ],
 )

@@ -1,15 +1,20 @@
 """The HTML pages, in a headless browser."""
 
+import json
 import threading
 from contextlib import closing
+from itertools import combinations
 
 import pypdfium2
 import pytest
 
 import rubricate
 from rubricate import Record
+from rubricate.report.page import _above
 from rubricate.report.word_clouds import word_clouds
+from rubricate.writers import Layout, write_records
 from tests.support import corpora
+from tests.support.documents import subtitles
 from tests.support.servers import QuietHandler, serve
 
 MARKUP = '</script><img src=x onerror="document.title=1"><!-- & 🧪'
@@ -48,15 +53,147 @@ def test_roles_are_named_filtered_and_explained(improved_intent_model, visit, tm
     page.click("article summary")
     page.wait_for_selector(".words")
     words = [word for sentence in sentences for word in sentence["words"]]
-    assert page.locator(".words b, .words u").all_text_contents() == [word["text"] for word in words]
+    assert page.locator(".words b, .words .topic").all_text_contents() == [word["text"] for word in words]
     assert page.locator(".words sub").all_text_contents() == [str(w["topic"]) for w in words if w["kind"] == "topic"]
-    assert page.locator("tr").last.locator("td").all_text_contents() == [
-        str(round(100 * weight)) for weight in sentences[-1]["attention"]
-    ]
 
     page.get_by_label(sentences[0]["label"], exact=True).uncheck()
     others = [sentence["text"] for sentence in sentences if sentence["label"] != sentences[0]["label"]]
     assert page.locator(".sentence > span:visible").all_text_contents() == others
+    assert page.locator(".words li:visible").count() == len(others)
+
+
+def roles_page(path, *records, labels=("aim", "result")):
+    with path.open("w", encoding="utf-8") as file:
+        write_records(file, records, "html", Layout("sentences", labels))
+    return path
+
+
+def record(id_, *attention, **more):
+    sentences = [
+        {"text": "Wave.", "start": 0, "end": 5, "label": "aim", "score": 0.9, "words": [], "attention": list(own)}
+        for own in ([], [1.0], *attention)
+    ]
+    return {"id": id_, "title": "The tides of the North Sea", "sentences": sentences, **more}
+
+
+def test_attention_stands_out_or_is_called_even(visit, tmp_path):
+    page = visit(
+        roles_page(tmp_path / "page.html", record("a", [0.5, 0.5], [0.2, 0.6, 0.2]), record("b", [0.51, 0.49]))
+    )
+    for summary in page.locator("article summary").all():
+        summary.click()
+    page.wait_for_selector("#r2 .words")
+    assert page.locator("#r1 tr th:nth-child(2)").all_text_contents() == ["most", "1", "even", "2"]
+    assert page.locator("#r1 tr").last.locator("td.leads").all_text_contents() == ["60"]
+    assert "Attention is even" in page.text_content("#r2") and page.locator("#r2 table").count() == 0
+
+
+def test_a_study_has_its_citation_and_a_duplicate_leads_to_it(visit, tmp_path):
+    fields = {"authors": "Lund, K.; Roe, J.", "year": "2019", "journal": MARKUP, "doi": '10.1000/a<b>#"c'}
+    page = visit(roles_page(tmp_path / "page.html", record("a", fields=fields), record("b")))
+    assert page.text_content("#r1 .citation").strip() == f"Lund, K.; Roe, J. · 2019 · {MARKUP} · doi:{fields['doi']}"
+    assert page.get_attribute("#r1 .citation a", "href") == "https://doi.org/10.1000/a%3Cb%3E%23%22c"
+    assert page.get_attribute("#r2 .duplicate a", "href") == "#r1"
+
+
+def downloaded(page, path):
+    with page.expect_download() as download:
+        page.click("#download")
+    download.value.save_as(path)
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def test_roles_are_corrected_by_mouse_and_keyboard_kept_and_fitted(intent_model, encoders, visit, tmp_path):
+    roles, rows = rubricate.pipeline(model=intent_model), corpora.abstracts(3)
+    rubricate.write_report(tmp_path / "page.html", roles, rows)
+    page, expected = visit(tmp_path / "page.html"), [[own["label"] for own in found] for found in roles(rows)[:2]]
+    expected[0][0] = next(role for role in corpora.ROLES if role != expected[0][0])
+    page.click("#r1 .sentence")
+    page.get_by_role("button", name=expected[0][0], exact=True).last.click()
+
+    page.locator("#r2 .sentence").nth(1).focus()
+    for key in ("Enter", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expected[1][1] = corpora.ROLES[(corpora.ROLES.index(expected[1][1]) + 1) % 3]
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    page.fill("#editor input", MARKUP)
+    page.keyboard.press("Enter")
+    expected[1][2] = MARKUP
+    page.click("#r3 .sentence")
+    page.click(".choices button")
+    page.click("#r3 .sentence")
+    page.click("#editor .undo")
+
+    page.reload()
+    assert page.text_content("#corrections span") == "3 labels set in 2 records."
+    records = downloaded(page, tmp_path / "corrections.jsonl")
+    assert [[own["label"] for own in found["sentences"]] for found in records] == expected
+    assert [own["text"] for own in records[1]["sentences"]] == rows[1]["sentences"]
+    report = rubricate.fit(tmp_path / "corrections.jsonl", tmp_path / "model", encoder=encoders["bert"], quiet=True)
+    assert report.task == "roles" and report.scores["per_label"][MARKUP]["sentences"] == 1
+
+
+def test_a_sections_label_is_corrected_and_fitted(sector_model, encoders, visit, tmp_path):
+    text = "# Boats\n\nWave tide.\n\n| kind | area |\n|---|---|\n| jib | 9 |\n\n# Stars\n\nMoon orbit."
+    rubricate.write_report(tmp_path / "page.html", rubricate.pipeline(model=sector_model, num_sections=2), text)
+    page = visit(tmp_path / "page.html")
+    page.locator("button.label").last.press("Enter")
+    page.fill("#editor input", "heavens")
+    page.keyboard.press("Enter")
+    page.reload()
+    assert page.locator(".outline [data-label-of]").last.text_content() == "heavens"
+    ((first, second),) = (own["sections"] for own in downloaded(page, tmp_path / "corrections.jsonl"))
+    assert second == {"text": "# Stars\n\nMoon orbit.", "label": "heavens"} and "| jib | 9 |" in first["text"]
+    assert rubricate.fit(tmp_path / "corrections.jsonl", tmp_path / "m", encoder=encoders["bert"]).task == "sections"
+
+
+def test_chapters_have_times_and_are_copied(sector_model, visit, tmp_path):
+    (tmp_path / "talk.srt").write_text(subtitles(30))
+    rubricate.write_report(
+        tmp_path / "page.html", rubricate.pipeline(model=sector_model), tmp_path / "talk.srt", num_sections=3
+    )
+    page = visit(tmp_path / "page.html")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.click("button.copy")
+    page.get_by_text("Copied.").wait_for()
+    lines = page.evaluate("navigator.clipboard.readText()").splitlines()
+    times = page.locator(".outline .place").all_text_contents()
+    assert (
+        [f"at {line.split()[0]}" for line in lines[1:]] == times[1:]
+        and lines[0].startswith("0:00 ")
+        and len(lines) == 3
+    )
+
+
+def test_an_outline_fits_a_phone_and_many_sections_fit_paper(sector_model, visit, tmp_path):
+    text = "\n\n".join(
+        f"### {number} The tide tables of the outer harbour and its lights\n\nWave." for number in range(75)
+    )
+    blocks = [block._replace(page=120 + index) for index, block in enumerate(rubricate.Document(text).blocks)]
+    rubricate.write_report(
+        tmp_path / "page.html", rubricate.pipeline(model=sector_model), rubricate.Document(text, blocks)
+    )
+    page = visit(tmp_path / "page.html")
+    place = page.locator(".outline .place").first.bounding_box()
+    assert (
+        place["width"] > 50 and place["x"] + place["width"] <= PHONE["width"] and "###" not in page.inner_text("main")
+    )
+    assert page.locator("section").first.inner_text().count("The tide tables") == 1
+    page.set_viewport_size({"width": 700, "height": 900})
+    page.emulate_media(media="print")
+    boxes = [own.bounding_box() for own in page.locator(".boundary b:visible").all()]
+    overlaps = [
+        (a, b)
+        for a, b in combinations(boxes, 2)
+        if a["y"] == b["y"] and abs(a["x"] - b["x"]) < min(a["width"], b["width"])
+    ]
+    assert len(boxes) > 15 and not overlaps
+    page.set_viewport_size(PHONE)
+
+
+def test_a_score_has_the_digits_that_show_it_to_pass():
+    assert [_above(score, 0.55) for score in (0.5504, 0.556, 0.9)] == ["0.5504", "0.56", "0.90"]
 
 
 def test_each_section_and_its_numbered_boundary_link_to_each_other(improved_sector_model, visit, tmp_path):
@@ -64,7 +201,7 @@ def test_each_section_and_its_numbered_boundary_link_to_each_other(improved_sect
     text = f"{corpora.articles(1)[0]['text']}\n\n# Written\n\nWave. {MARKUP}"
     rubricate.write_report(tmp_path / "page.html", sections, text)
     page, expected = visit(tmp_path / "page.html"), sections(text, explain=True)
-    assert " ".join(page.locator("section p").all_text_contents()).split() == text.split()
+    assert " ".join(page.locator("section p").all_text_contents()).split() == text.replace("# Written", "").split()
     assert {own["label"] for own in expected} <= set(page.locator(".plot .name").all_text_contents())
     assert page.locator(".boundary").all_text_contents() == [str(number + 1) for number in range(len(expected))]
     kinds = page.eval_on_selector_all(".boundary", "all => all.map(e => e.classList[1])")
@@ -86,7 +223,7 @@ def test_structure_shows_as_structure(model_folders, visit, tmp_path):
     page = visit(tmp_path / "page.html")
     assert page.inner_text("#origin") == "Model: sections. Input: boats.md."
     assert page.locator("nav a").all_text_contents() == ["First", "שלום!"]
-    assert page.locator("#r1 .outline > li > ul a").all_text_contents() == ["1. Oars", "2. Sails"]
+    assert page.locator("#r1 .outline > li > ul a").all_text_contents() == ["Oars", "Sails"]
     assert page.text_content("pre") == "row  --fast"
     assert page.locator(".written td").all_text_contents() == ["kind", "area", "jib", "9"]
     assert page.locator("#r2 h2 > bdi:dir(rtl)").count() == page.locator("#r2 section p:dir(rtl)").count() == 1
@@ -119,6 +256,8 @@ def test_a_role_unticked_during_loading_stays_hidden(long_report, browser):
         page.goto(server.url, wait_until="commit")
         for role in corpora.ROLES:
             page.get_by_label(role, exact=True).uncheck()
+        page.click("#r99 summary")
+        page.wait_for_selector("#r99 .words", state="attached")
         assert page.evaluate("document.readyState") == "loading"
         go_on.set()
         page.wait_for_load_state()
@@ -144,9 +283,21 @@ def test_the_filter_bar_covers_neither_the_focus_nor_a_printed_line(long_report,
 
 def test_a_long_report_draws_no_figure_until_one_is_opened(long_report, visit):
     page = visit(long_report)
-    assert (page.locator("article").count(), page.locator("table").count()) == (200, 0)
+    assert (page.locator("article").count(), page.locator(".words").count()) == (200, 0)
     page.locator("summary").last.click()
-    page.wait_for_selector("#r200 table")
+    page.wait_for_selector("#r200 .words")
+
+
+def test_the_filter_keeps_the_readers_place(long_report, visit):
+    page = visit(long_report)
+    page.evaluate("document.getElementById('r100').scrollIntoView()")
+    settled = "new Promise(done => setTimeout(done, 200))"
+    for role in (*corpora.ROLES, corpora.ROLES[0]):
+        page.evaluate(settled)
+        before, box = page.locator("#r100").bounding_box()["y"], page.get_by_label(role, exact=True).bounding_box()
+        page.mouse.click(box["x"] + 5, box["y"] + 5)
+        page.evaluate(settled)
+        assert abs(page.locator("#r100").bounding_box()["y"] - before) < 50
 
 
 def test_word_clouds_size_the_words_by_probability(visit, tmp_path):

@@ -1,6 +1,7 @@
 """No run destroys or garbles anything."""
 
 import csv
+import errno
 import io
 import json
 import os
@@ -14,6 +15,7 @@ import torch
 import rubricate
 from rubricate.cli import main
 from rubricate.commands import label, progress
+from rubricate.fingerprints import model_hash
 from rubricate.journal import journal_path
 from rubricate.labelling import label_records
 from rubricate.writers.destination import claim_destination
@@ -39,6 +41,10 @@ def test_a_second_run_on_one_output_is_refused_and_leaves_the_first_alone(comman
         with pytest.raises(SystemExit, match=r"Another run is writing .*out\.csv"):
             command("roles", "in.jsonl", "-o", "out.csv")
         assert journal_path("out.csv").read_text() == "the first run's"
+    with pytest.raises(SystemExit, match="Pass --resume to go on"):
+        command("roles", "in.jsonl", "-o", "out.csv", "--overwrite")
+    assert journal_path("out.csv").read_text() == "the first run's"
+    journal_path("out.csv").unlink()
     command("roles", "in.jsonl", "-o", "out.csv")
     assert sorted(os.listdir(tmp_path)) == ["in.jsonl", "notes", "out.csv"]
 
@@ -55,8 +61,10 @@ def test_an_input_is_never_overwritten(command, tmp_path, monkeypatch):
     with open("notes/one.md") as stream:
         monkeypatch.setattr(sys, "stdin", stream)
         for arguments in (["notes", "-o", "notes/one.md"], [".", "-o", "same.md"], ["-o", "notes/one.md"]):
-            with pytest.raises(SystemExit, match="would overwrite the input"):
+            with pytest.raises(SystemExit, match=r"would overwrite the input|exists\. Pass --overwrite"):
                 command("sections", *arguments)
+        with pytest.raises(SystemExit, match="would overwrite the input"):
+            command("sections", "notes/one.md", "-o", "same.md", "--overwrite")
     assert (tmp_path / "notes/one.md").read_text() == NOTE
 
 
@@ -64,7 +72,7 @@ def test_an_input_is_never_overwritten(command, tmp_path, monkeypatch):
 @pytest.mark.parametrize("output", ["md", "txt", "json", "jsonl", "csv", "xlsx", "html", "md --wide", "json --wide"])
 def test_an_earlier_result_in_the_folder_is_written_again(command, capsys, name, output):
     for _ in range(2):
-        command(name, "notes", "-o", *f"notes/all.{output}".split())
+        command(name, "notes", "--overwrite", "-o", *f"notes/all.{output}".split())
         assert capsys.readouterr().err.endswith("1 record: 1 labelled, 0 without text, 0 broken.\n")
 
 
@@ -133,15 +141,15 @@ def test_a_table_of_sections_has_their_titles_and_context(command, capsys):
     assert (row["section_title"], row["path"], row["parent_start"]) == ("Spring", "Tides > Spring", "0")
 
 
-def test_a_long_run_with_the_large_model_names_the_small_one(command, model_folders, monkeypatch, capsys):
-    monkeypatch.setattr(label, "pipeline", lambda task, model, **_: rubricate.pipeline(task, model_folders["roles"]))
+def test_a_long_run_with_the_large_model_points_to_the_default(command, model_folders, monkeypatch, capsys):
+    monkeypatch.setattr(label, "open_labeller", lambda *_, **__: (rubricate.pipeline(model=model_folders["roles"]), {}))
     for seconds, expected in ((1000, 0), (0, 1)):
         monkeypatch.setattr(progress, "LONG_RUN_SECONDS", seconds)
         command("roles", "in.jsonl", "--model", "abstracts")
-        assert capsys.readouterr().err.count("abstracts-small") == expected
+        assert capsys.readouterr().err.count("the default model") == expected
 
 
-def test_a_journal_of_version_1_is_upgraded(command, tmp_path, monkeypatch):
+def test_a_journal_of_version_1_is_upgraded_unless_the_model_differs(command, model_folders, tmp_path, monkeypatch):
     command("sections", "in.jsonl", "-o", "whole.jsonl")
     with monkeypatch.context() as patch:
         patch.setattr(label.Journal, "remove", lambda self: None)
@@ -154,13 +162,61 @@ def test_a_journal_of_version_1_is_upgraded(command, tmp_path, monkeypatch):
             {k: v for k, v in own.items() if k not in ("title", "path")} for own in result["sections"]
         ]
     results[0]["title"] = "kept"
-    # The second group was read differently then.
-    lines = [
-        json.dumps({**json.loads(settings), "version": 1}),
-        first[:33] + json.dumps(results),
-        "0" * 32 + second[32:],
-    ]
-    journal_path("out.jsonl").write_text("\n".join(lines) + "\n")
-    command("sections", "in.jsonl", "-o", "out.jsonl", "--resume")
+    model = rubricate.pipeline(model=model_folders["sections"]).model
+    total = round(sum(sum(weight.detach().flatten()[:8].tolist()) for weight in model.parameters()), 6)
+
+    def resume_from(weights):
+        earlier = {**json.loads(settings), "version": 1, "model": [model.config.labels, weights]}
+        # The second group was read differently then.
+        lines = [json.dumps(earlier), first[:33] + json.dumps(results), "0" * 32 + second[32:]]
+        journal_path("out.jsonl").write_text("\n".join(lines) + "\n")
+        command("sections", "in.jsonl", "-o", "out.jsonl", "--resume", "--overwrite")
+
+    with pytest.raises(SystemExit, match="differs from the stopped one in: model"):
+        resume_from(total + 1)
+    resume_from(total)
     resumed, whole = ((tmp_path / name).read_text().splitlines() for name in ("out.jsonl", "whole.jsonl"))
     assert json.loads(resumed[0])["title"] == "kept" and resumed[1:] == whole[1:]
+
+
+def test_a_change_in_any_weight_changes_a_models_hash(model_folders):
+    roles = rubricate.pipeline(model=model_folders["roles"])
+    before = model_hash("mine", roles)
+    roles.model.classifier[1].weight.data[-1, -1] += 1e-3
+    assert model_hash("mine", roles) != before
+
+
+@pytest.mark.parametrize("name", ["thesis.md", "out.jsonl", "empty.xlsx"])
+def test_an_existing_output_needs_overwrite(command, tmp_path, name):
+    (tmp_path / name).write_text(content := "" if "empty" in name else "mine")
+    with pytest.raises(SystemExit, match=f"{name} exists. Pass --overwrite"):
+        command("sections", "notes", "-o", name)
+    assert (tmp_path / name).read_text() == content
+    command("sections", "notes", "-o", name, "--overwrite")
+    assert (tmp_path / name).stat().st_size > 100
+
+
+def test_a_broken_file_among_named_ones_costs_only_itself(command, tmp_path):
+    (tmp_path / "cut.pdf").write_bytes(b"%PDF-1.4 cut")
+    with pytest.raises(SystemExit) as ended:
+        command("sections", "cut.pdf", "notes/one.md", "-o", "out.json")
+    records = json.loads((tmp_path / "out.json").read_text())
+    assert ended.value.code == 1 and [("error" in own, bool(own["sections"])) for own in records] == [(1, 0), (0, 1)]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("output_format", ["jsonl", "xlsx", "html"])
+def test_a_full_disk_names_the_file(command, output_format):
+    with pytest.raises(SystemExit, match="Cannot write to /dev/full: No space left"):
+        command("roles", "in.jsonl", "-o", "/dev/full", "--format", output_format)
+
+
+def test_a_file_system_without_permissions_or_locks_keeps_the_run(command, tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.ENOTSUP, "Operation not supported")
+
+    for name in ("os.chmod", "os.fchmod", "fcntl.flock"):
+        monkeypatch.setattr(name, refuse)
+    for _ in range(2):
+        command("roles", "in.jsonl", "-o", "out.jsonl", "--overwrite")
+    assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 200

@@ -5,6 +5,8 @@ import zipfile
 
 import docx
 
+from tests.support.corpora import TOPIC_WORDS, sentence
+
 HULLS = "Hulls float because they push water aside."
 SAILS = "Sails pull when the wind flows round them."
 WIND = "Wind blows from high pressure to low."
@@ -126,3 +128,15 @@ DOCUMENTS = {
     "srt": f"1\n00:00:01,500 --> 00:00:04,000\n<i>{HULLS}</i>\n\n2\n00:01:05,000 --> 00:01:08,000\n{WIND}\n".encode(),
     "vtt": f"WEBVTT\n\nNOTE unseen\n\n00:01.500 --> 00:04.000\n{HULLS}\n\n01:05.000 --> 01:08.000\n{WIND}\n".encode(),
 }
+
+
+def subtitles(count, seconds=5):
+    """An SRT file of so many cues, which each last so long. Its subject changes after each third."""
+
+    def time(cue):
+        whole = 2 + cue * seconds
+        return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02},250"
+
+    topics = list(TOPIC_WORDS.values())
+    texts = (sentence((2 * topics[3 * cue // count])[cue % 8 :][:5]) for cue in range(count))
+    return "".join(f"{cue + 1}\n{time(cue)} --> {time(cue + 1)}\n{text}\n\n" for cue, text in enumerate(texts))

@@ -14,7 +14,7 @@ _FILE = re.compile(r"/(datasets/)?([^/]+/[^/]+)/resolve/[^/]+/(.+)")
 
 def serve_hub():
     """`server.repos` maps ("models" or "datasets", id) to {path: bytes}."""
-    return serve(_Hub, repos={}, blobs={}, requests=[])
+    return serve(_Hub, repos={}, blobs={}, requests=[], private={})
 
 
 def hub_environment(server, cache):
@@ -85,6 +85,7 @@ class _Hub(QuietHandler):
             return self.json({"error": "no rights to this namespace"}, 403)
         kind = "datasets" if request.get("type") == "dataset" else "models"
         self.server.repos.setdefault((kind, repo), {})
+        self.server.private.setdefault(repo, bool(request.get("private")) or request.get("visibility") == "private")
         return self.json({"url": f"{self.server.url}/{'datasets/' * (kind == 'datasets')}{repo}"})
 
     def do_GET(self):

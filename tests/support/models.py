@@ -18,6 +18,7 @@ COHESION = {
     "cohesion_size": 8,
     "segmentation_method": "pooled",
     "max_sentences": 64,
+    "cue_words_size": 4,
     "contrast_weight": 4.0,
     "wordless_weight": 0.4,
     "topic_shortcut": True,
@@ -64,9 +65,9 @@ def save_encoder(family, folder):
 
 def intent_model(encoder, **options):
     torch.manual_seed(0)
-    sentences = [sentence for row in corpora.abstracts(30) for sentence in row["sentences"]]
+    documents = [" ".join(row["sentences"]) for row in corpora.abstracts(30)]
     options = {"num_topics": 3, "topic_hidden_size": 16, "classifier_hidden_size": 16, **options}
-    model = build_intent_model(encoder, corpora.ROLES, sentences, **options)
+    model = build_intent_model(encoder, corpora.ROLES, documents, **options)
     if model.config.use_topic_model:
         # Far from uniform, so that a wrong formula shows.
         torch.nn.init.normal_(model.topic_model.intent_word_logits)

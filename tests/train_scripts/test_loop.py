@@ -16,6 +16,7 @@ from tests.support.processes import run
 from tests.support.training import TRAINERS, train, weights
 from train_scripts import train_intent
 from train_scripts.build_intent import build_intent_model
+from train_scripts.corpora.vocabulary import WordRule
 from train_scripts.running.arguments import RunArguments
 from train_scripts.running.output_folder import OutputFolder
 from train_scripts.running.schedule import epoch_batches, rate_factor
@@ -180,7 +181,9 @@ def test_a_checkpoint_of_version_1_keeps_its_rule_for_words(flags, tmp_path, mon
 
     with monkeypatch.context() as patch:
         patch.setattr(
-            train_intent, "build_intent_model", lambda *a, **k: build_intent_model(*a, **k | {"whole_words": False})
+            train_intent,
+            "build_intent_model",
+            lambda *a, **k: build_intent_model(*a, **k | {"word_rule": WordRule(False, 1)}),
         )
         train("intent", flags, tmp_path / "unbroken", *options)
         patch.setattr(OutputFolder, "save_checkpoint", as_version_1)

@@ -54,7 +54,7 @@ def read_examples(examples: Any, task: str | None) -> tuple[str, list[LabelledDo
         place = getattr(label := next(iter(counts)), "place", origin)
         raise CorpusError(f"{place}: this and every other label is {label!r}. A model needs two to choose between.")
     task = task or ("sections" if kinds == {True} else _task_of_sentences(rows, origin))
-    documents = [_document(row, task) for row in rows if row_labels(row)]
+    documents = [labelled_document(row, task) for row in rows if row_labels(row)]
     return task, [own for own in documents if any(own.labels)]
 
 
@@ -90,7 +90,7 @@ def _task_of_sentences(rows: list[Row], origin: str) -> str:
     return "roles"
 
 
-def _document(row: Row, task: str) -> LabelledDocument:
+def labelled_document(row: Row, task: str) -> LabelledDocument:
     if "sections" not in row:
         if task == "roles":
             return LabelledDocument(row, as_document(row), [label or None for label in row["labels"]])

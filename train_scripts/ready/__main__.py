@@ -43,7 +43,6 @@ _HEADED_CORPORA = (
     "wiki_german",
     "wiki_japanese",
     "papers",
-    "open_papers",
     "manuals",
     "textbooks",
     "legal",

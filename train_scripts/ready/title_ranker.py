@@ -22,6 +22,8 @@ from .headings import smallest_sections, stems, top_sections, word_f1
 _BATCH_SIZE, _STEPS = 32, 3500
 _WORD_TRAITS, _WORD_HIDDEN_SIZE, _PHRASE_HIDDEN_SIZE = 2, 16, 24
 _MOST_SECTIONS_A_CORPUS = 9000
+# Words share rows, so one that training never saw gets noise from them.
+_DECAYS = {"word": 0.3, "phrase": 12.0}
 # A phrase that the heading has word for word is surely well formed.
 _VERBATIM_BONUS = 0.25
 
@@ -134,7 +136,7 @@ def _trained(
     pools = list(filter(None, pools))
     network = _Network(pools[0][0][0].shape[1], name == "word")
     layers = [*network.hidden.parameters(), *network.output.parameters()]
-    groups: list[dict[str, Any]] = [{"params": layers}, {"params": [network.words], "weight_decay": 0.3}]
+    groups: list[dict[str, Any]] = [{"params": layers}, {"params": [network.words], "weight_decay": _DECAYS[name]}]
     optimizer = torch.optim.AdamW(groups, lr=8e-3)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
     for _ in range(steps):

@@ -91,4 +91,7 @@ def _goes_with(sibling: Any, part: Any, weights: PageWeights) -> bool:
     is_much = weights.prose[sibling] > _PROSE_OUTSIDE * weights.text[sibling]
     if (is_alike and (is_much or sibling.tag == "section")) or sibling.tag in _FLOW:
         return True
+    is_headed = len(sibling) > 1 and sibling[0].tag in ("h2", "h3") and sibling[1].tag == "p"
+    if is_headed and 10 * weights.links[sibling] < weights.text[sibling]:
+        return True
     return any(own.tag == "pre" or len(data_rows(own)) > 2 for own in sibling.iter("pre", "table"))

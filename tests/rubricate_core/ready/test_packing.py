@@ -1,6 +1,7 @@
 """Packing and the cache, with tiny models and a stand-in for the Hub."""
 
 import json
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -9,27 +10,28 @@ from pathlib import Path
 import pytest
 import safetensors.torch
 import torch
-from ready_models import cache, packing
 
 import rubricate
+from rubricate_core.ready import cache, manifests
 from rubricate_core.ready.compact_tables import compress_table, expand_table
 from tests.support import corpora
 from tests.support.hub import hub_environment, serve_hub
 from tests.support.processes import run_json
+from train_scripts.ready import packing
 from train_scripts.ready.folders import ready_model
 
 TEXT = corpora.articles(1)[0]["text"]
 
 ASK_FOR_GENERAL = """
 import json, pathlib, sys, rubricate
-from ready_models import cache
+from rubricate_core.ready import manifests
 
-cache.PACKED_DIR = pathlib.Path(sys.argv[1])
+manifests.PACKED_DIR = pathlib.Path(sys.argv[1])
 try:
     rubricate.pipeline(model="general", local_files_only=True)
 except OSError as error:
     rubricate.pipeline(model="general", cache_dir=sys.argv[2], token="mine")
-    print(json.dumps([str(error), str(cache.ready_model("general"))]))
+    print(json.dumps([str(error), str(rubricate.ready_model("general"))]))
 """
 
 
@@ -38,7 +40,7 @@ def packed(improved_sector_model, encoders, tmp_path, monkeypatch):
     """A tiny model packed as `general`, on a copy of its encoder in `tmp_path / "encoder"`."""
     encoder = shutil.copytree(encoders["bert"], tmp_path / "encoder")
     packing.pack_model(improved_sector_model, str(encoder), tmp_path / "packed/general")
-    monkeypatch.setattr(cache, "PACKED_DIR", tmp_path / "packed")
+    monkeypatch.setattr(manifests, "PACKED_DIR", tmp_path / "packed")
     monkeypatch.setenv("RUBRICATE_CACHE", str(tmp_path / "cache"))
     return tmp_path / "packed/general"
 
@@ -80,10 +82,25 @@ def test_changed_tokenizer_settings_are_refused(packed, tmp_path):
 
 def test_a_compact_table_keeps_its_directions():
     table = torch.nn.functional.normalize(torch.randn(500, 32, generator=torch.Generator().manual_seed(0)))
-    codes, levels = compress_table(table)
-    assert (
-        codes.shape == (500, 16) and torch.cosine_similarity(expand_table(codes, levels).float(), table).mean() > 0.99
-    )
+    compact = compress_table(table.numpy())
+    expanded = torch.from_numpy(expand_table(**compact)).float()
+    assert compact["codes"].shape == (500, 16) and torch.cosine_similarity(expanded, table).mean() > 0.99
+
+
+def test_the_cache_follows_hf_home_and_keeps_only_what_a_checkpoint_may_need(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(tmp_path))
+
+    def make(mark, version):
+        def fill(folder):
+            (folder / "config.json").write_text(json.dumps({"format_version": version}))
+
+        return cache.cached_folder("general", [mark], fill)
+
+    earlier_release, superseded, in_use = make(b"a", 1), make(b"b", 3), make(b"c", 3)
+    for folder in (earlier_release, superseded):
+        os.utime(folder, (0, 0))
+    newest = make(b"d", 3)
+    assert set((tmp_path / "rubricate").iterdir()) == {earlier_release, in_use, newest}
 
 
 def test_a_full_disk_is_named(packed, tmp_path, monkeypatch):

@@ -1,8 +1,12 @@
+import re
+
 import pytest
 from hypothesis import given
 
-from rubricate_core.titles.phrase_titles import phrase_titles
+from rubricate_core.titles import phrase_titles as titling
+from rubricate_core.titles.ranker import installed_ranker
 from rubricate_core.titles.section_words import keywords
+from rubricate_core.titles.written_titles import written_titles
 from tests.support.results import texts
 from train_scripts.ready.non_nouns import non_nouns
 
@@ -22,6 +26,10 @@ SECTIONS = {
 }
 
 
+def phrase_titles(documents):
+    return titling.phrase_titles(documents, installed_ranker())
+
+
 def joined(parts):
     text = "\n".join(parts)
     return text, [(text.index(part), text.index(part) + len(part)) for part in parts]
@@ -30,9 +38,8 @@ def joined(parts):
 @pytest.mark.parametrize("language", SECTIONS)
 def test_a_title_is_the_phrase_that_sets_its_section_apart(language):
     text, extents = joined(SECTIONS[language].values())
-    assert [title.lower() for title in phrase_titles([list(SECTIONS[language].values())])[0]] == list(
-        SECTIONS[language]
-    )
+    (titles,) = phrase_titles([list(SECTIONS[language].values())])
+    assert all(title.lower().startswith(name) for title, name in zip(titles, SECTIONS[language], strict=True)), titles
     assert [words[0] for words in keywords(text, extents, 3)] == [name.split()[0] for name in SECTIONS[language]]
 
 
@@ -67,4 +74,52 @@ def test_like_sections_get_different_titles():
 @given(texts.map(str.strip).filter(bool))
 def test_any_text_has_a_short_title_from_itself(text):
     ((title,),) = phrase_titles([[text]])
-    assert 0 < len(title) <= 60 and " ".join(title.split()) in " ".join(text.split())
+    assert 0 < len(title) <= 125
+    assert all(" ".join(part.split()) in " ".join(text.split()) for part in title.split(" and "))
+
+
+def test_a_name_stays_whole():
+    section = "Harwick Sound is a town on the coast. Boats reach Harwick Sound at high tide. The Sound freezes."
+    assert "Harwick Sound" in phrase_titles([[section, "Dues are paid at the office."]])[0][0]
+
+
+@pytest.mark.parametrize("form", ["{}: ", "**{}:** ", "{} (00:12): ", ">> {}: "])
+def test_a_speaker_titles_nothing(form):
+    turns = [
+        ("Kari Lund", "Thanks, Omar. So, Omar, tell us."),
+        ("Omar", "Well, Kari Lund, it is about beekeeping."),
+        ("Kari Lund", "Right, Omar."),
+        ("Omar", "Yes, Kari. Then the honey harvest."),
+    ]
+    lines = [form.format(name) + said for name, said in turns]
+    first, second = phrase_titles([["\n".join(lines[:2]), "\n".join(lines[2:])]])[0]
+    assert "beekeeping" in first and "honey" in second and not re.search("Omar|Kari", first + second)
+
+
+class Writer:
+    def __init__(self, title):
+        self.title = title
+
+    def write_titles(self, prompts):
+        return [self.title] * len(prompts)
+
+    def is_common_word(self, word):
+        return word in ("rules", "overview")
+
+
+@pytest.mark.parametrize(
+    ("language", "title", "is_taken"),
+    [
+        ("English", "Rules for parental leave", True),
+        ("English", "Parental leave in Norway", False),
+        ("English", "Parental leave 2019", False),
+        ("English", "Leave and leave", False),
+        ("English", "", False),
+        ("German", "Elternzeit rules", False),
+        ("Japanese", "Overview", False),
+    ],
+)
+def test_a_written_title_must_be_borne_out(language, title, is_taken):
+    texts = [list(SECTIONS[language].values())]
+    ((first, _),) = written_titles(texts, titling.phrase_choices(texts, installed_ranker()), [["", ""]], Writer(title))
+    assert (first.titles[0] == title) == is_taken

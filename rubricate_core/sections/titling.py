@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rubricate_core.sections.cutting import Cut
-from rubricate_core.sections.outline import Outline
+from rubricate_core.titles.phrase_titles import distinct_titles, phrase_choices
+from rubricate_core.titles.ranker import Ranker
+from rubricate_core.titles.section_words import Extent
+from rubricate_core.titles.written_titles import written_titles
 
-from .phrase_titles import distinct_titles, phrase_choices
-from .ranker import Ranker
-from .section_words import Extent
-from .written_titles import written_titles
+from .cutting import Cut
+from .outline import Outline
 
 
 class Neighbours(NamedTuple):
