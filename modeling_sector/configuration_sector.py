@@ -53,6 +53,7 @@ class SectorConfig(PortableConfig):
         max_sentences: The pipeline reads a longer document in windows of a quarter of this.
         hidden_breaks_share: The share of training documents whose paragraph breaks are hidden.
         heading_topics: Written headings, and words of them, that settle the topic of the text below: to its id.
+        topic_biases: At prediction time, what the pipeline adds to these labels' logits.
         whole_parts: Each written top-level heading has one topic, also if it names none. The first label opens a text.
         probe_words: In place of the LSTMs, a linear probe and a chain, as `rubricate.fit` makes them, with so many
             rows for word pieces and their pairs. It needs `transformer`.
@@ -92,6 +93,7 @@ class SectorConfig(PortableConfig):
     max_sentences: int | None = None
     hidden_breaks_share: float = 0.0
     heading_topics: dict[str, int] | None = None
+    topic_biases: dict[str, float] | None = None
     whole_parts: bool = False
     probe_words: int = 0
     labels_are_headings: bool = False
@@ -130,4 +132,4 @@ class SectorConfig(PortableConfig):
         return [*others, "heading_logits"] if self.labels else others
 
     def forget_calibration(self) -> None:
-        self.heading_topics, self.whole_parts = None, False
+        self.heading_topics, self.topic_biases, self.whole_parts = None, None, False

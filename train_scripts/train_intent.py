@@ -84,6 +84,7 @@ class IntentArguments(RunArguments):
     code_switch_share: float | None = flag(
         None, "With a multilingual table, this share is shown in other languages' words."
     )
+    shortened_share: float | None = flag(None, "Of those, this share keeps one sentence of the first two labels.")
     scripts: list[str] | None = flag(None, "The model refuses a text in any other Unicode script than these.")
     classifier_hidden_size: int | None = flag(None, "The width of the label MLP. By default 250.")
     classifier_dropout: float | None = flag(None, "On the sentences' states. By default 0.1.")
@@ -126,7 +127,7 @@ class IntentArguments(RunArguments):
         self.check_at_least(1, "num_topics", "topic_vocab_size", "convolution_size", "piece_size")
         self.check_at_least(1, "classifier_hidden_size", "topic_hidden_size")
         self.check_at_least(0, "head_learning_rate", "topic_learning_rate", "topic_warmup_steps", "freeze_layers")
-        self.check_share("attention_dropout", "classifier_dropout", "code_switch_share")
+        self.check_share("attention_dropout", "classifier_dropout", "code_switch_share", "shortened_share")
         if self.word_vectors and not self.convolution_widths:
             raise TrainingError("--word_vectors needs --preset small, or --convolution_widths.")
 
@@ -173,7 +174,7 @@ class IntentRecipe(Recipe[IntentArguments]):
         for example in examples if taught else ():
             example.setdefault("teacher_probabilities", torch.zeros(len(example["labels"]), len(train.labels)))
         if args.code_switch_share:
-            self.switcher = CodeSwitcher(model, examples, self.args.scripts or ["Latin"])
+            self.switcher = CodeSwitcher(model, examples, args.scripts or ["Latin"], args.shortened_share or 0)
         return model, examples
 
     def epoch_examples(self, examples: Examples, epoch: int) -> Examples:

@@ -29,6 +29,7 @@ from .corpora.heading_classes import (
     choose_heading_topics,
     heading_key,
     parse_heading_topics,
+    parse_topic_biases,
     with_targets,
 )
 from .corpora.splits import MapDocuments, Split
@@ -118,6 +119,7 @@ class SectorArguments(RunArguments):
         default=None,
         metadata={"help": "HEADING=LABEL pairs: a written heading, or a word of one, that settles the topic."},
     )
+    topic_biases: list[str] | None = flag(None, "LABEL=NUMBER pairs: what a prediction adds to that label's logit.")
     whole_parts: bool | None = flag(None, "Each written top-level heading has one topic, also if it names none.")
     rearranged_share: float | None = flag(None, "Draw this share of the examples as sections joined or shuffled.")
     crop_sentences: int | None = flag(None, "Train on random stretches of at most this many sentences.")
@@ -221,6 +223,8 @@ class SectorRecipe(Recipe[SectorArguments]):
         if args.heading_topics:
             given = parse_heading_topics(args.heading_topics, labels)
             options["heading_topics"] = options.get("heading_topics", {}) | given
+        if args.topic_biases:
+            options["topic_biases"] = parse_topic_biases(args.topic_biases, labels)
         if self.resumed_model is not None:
             model, examples = self.resumed_model, encode_articles(self.resumed_model, rows)
         elif args.model_name_or_path:

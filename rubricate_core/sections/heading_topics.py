@@ -20,7 +20,8 @@ _HEADING_WEIGHT, _BARE_LINE_WEIGHT = 30.0, 6.0
 _MOST_WORDS, _LONGEST_BARE_LINE = 5, 60
 # A heading above so much of a text may have swallowed the others, as a PDF's "Abstract" often does.
 _SWALLOWED_SHARE, _LONGEST_PREFACE = 0.6, 60
-_OPENING_PART_SHARE = 0.2
+# A text that the model finds to have none of the usual parts, such as an essay, may use their words otherwise.
+_ESSAY_SHARE, _OUT_OF_ORDER = 0.35, 0.03
 
 Path = tuple[str, ...]
 
@@ -33,7 +34,9 @@ def add_topic_evidence(outline: Outline, scores: SentenceScores, config: Any) ->
     """The config's `heading_topics` has whole headings, and words and phrases of short ones."""
     document, topics = outline.document, config.heading_topics
     others = [index for index, label in enumerate(config.labels) if is_other(label)]
-    topic_of = cache(partial(_topic_of, topics))
+    probabilities = scores.all_labels
+    is_essay = config.whole_parts and probabilities[:, others].sum(1).mean() > _ESSAY_SHARE
+    topic_of = cache(partial(_topic_of, topics, 0 if is_essay else _MOST_WORDS))
     paths = _without_swallowers([tuple(outline.path(span.start)) for span in document.spans], topic_of, others)
 
     @cache
@@ -56,14 +59,14 @@ def add_topic_evidence(outline: Outline, scores: SentenceScores, config: Any) ->
             evidence[sentence, found[sentence]] = _HEADING_WEIGHT
         elif bare is not None:
             evidence[sentence, bare] = _BARE_LINE_WEIGHT
-    if config.whole_parts and has_headings:
-        _settle_unnamed(evidence, paths, found, scores.all_labels, others)
+    if config.whole_parts and has_headings and not is_essay:
+        _settle_unnamed(evidence, paths, found, probabilities, others)
     scores.topic_evidence = evidence
 
 
-def _topic_of(topics: Mapping[str, int], heading: str) -> int | None:
+def _topic_of(topics: Mapping[str, int], most_words: int, heading: str) -> int | None:
     words = heading_words(heading)
-    sizes = range(len(words), 0, -1) if len(words) <= _MOST_WORDS else [len(words)]
+    sizes = range(len(words), 0, -1) if len(words) <= most_words else [len(words)]
     keys = (" ".join(words[start : start + size]) for size in sizes for start in range(len(words) - size + 1))
     return next((topics[key] for key in keys if key in topics), None)
 
@@ -86,15 +89,18 @@ def _without_swallowers(paths: list[Path], topic_of: Any, others: Sequence[int])
 def _settle_unnamed(
     evidence: np.ndarray, paths: list[Path], found: list[int | None], probabilities: np.ndarray, others: Sequence[int]
 ) -> None:
-    """A part with a name of its own, such as "Our Parser", takes the one topic that its text and its place suggest."""
-    start, before = 0, None
-    for (top, topic), run in groupby(zip((path[:1] for path in paths), found, strict=True)):
-        part = slice(start, start := start + len(list(run)))
+    """A part with a name of its own, such as "Our Parser", takes the one topic that its text and its place suggest.
+
+    The labels are in the order in which a document usually has them.
+    """
+    runs = [(key, len(list(run))) for key, run in groupby(zip((path[:1] for path in paths), found, strict=True))]
+    start, before, ids = 0, None, np.arange(evidence.shape[1])
+    for index, ((top, topic), size) in enumerate(runs):
+        part = slice(start, start := start + size)
         if top and topic is None:
             shares = probabilities[part].mean(0)
             if before is not None and before not in others:
-                shares[list(others)] = 0
-                # Its heading would have said so, if it only went on with the opening part.
-                shares[0] *= _OPENING_PART_SHARE
+                later = (own for (_, own), _ in runs[index:] if own is not None and own > before and own not in others)
+                shares *= np.where((ids == 0) | (ids >= next(later, len(ids))) | np.isin(ids, others), _OUT_OF_ORDER, 1)
             evidence[part, shares.argmax()] = _BARE_LINE_WEIGHT
         before = before if topic is None else topic

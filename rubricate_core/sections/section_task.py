@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from rubricate_core.task import SECTIONS_TASK, Features, Network, Result, Scores, Task
 from rubricate_core.text.split_document import SplitDocument
 from rubricate_core.titles.ranker import Ranker
@@ -107,10 +109,14 @@ class SectionTask(Task):
         return token_counter(self.find_tokenizer(options.tokenizer)) if options.max_tokens else None
 
     def _sentence_scores(self, chunker: Chunker, outputs: Scores) -> SentenceScores:
+        topic_layer, biases = self.topic_layer, self.config.topic_biases
+        if topic_layer and biases:
+            added = np.array([biases.get(label, 0) for label in self.labels], np.float32)
+            topic_layer = topic_layer._replace(bias=topic_layer.bias + added)
         scores = SentenceScores(
             outputs["forward_embeddings"],
             outputs["backward_embeddings"],
-            self.topic_layer,
+            topic_layer,
             self.heading_layer,
             outputs.get("boundary_logits"),
             outputs.get("cut_logits"),

@@ -17,6 +17,8 @@ _LEFT_OUT_SHARE, _KEPT_SHARE, _ADDED_SHARE = 0.1, 0.08, 0.12
 _COMMON_PIECES = 150
 _MOST_PLACES_MOVED = 5
 _OWN_LANGUAGE_USES = 3
+_MOST_SECOND, _MOST_LATER = 3, 10
+_BY_SENTENCE = ("sentence_mask", "labels", "accepted_ids", "auxiliary_ids")
 # Latin stands for many languages. Kana come mixed with Han.
 _WEIGHTS = {"Latin": 8.0, "Han": 5.0}
 
@@ -24,7 +26,8 @@ _WEIGHTS = {"Latin": 8.0, "Han": 5.0}
 class CodeSwitcher:
     """For a model whose word vectors of all languages share one space."""
 
-    def __init__(self, model: Any, examples: Examples, scripts: Sequence[str]) -> None:
+    def __init__(self, model: Any, examples: Examples, scripts: Sequence[str], shortened_share: float) -> None:
+        self._shortened_share = shortened_share
         tokenizer = model.processor.tokenizer
         table = torch.nn.functional.normalize(model.get_input_embeddings().weight.detach(), dim=-1)
         pieces = tokenizer.convert_ids_to_tokens(range(len(tokenizer)))
@@ -48,6 +51,8 @@ class CodeSwitcher:
         self._shares = weights / weights.sum()
 
     def __call__(self, example: dict[str, Any], generator: np.random.Generator) -> dict[str, Any]:
+        if self._shortened_share and generator.random() < self._shortened_share:
+            example = _shortened(example, generator)
         language = self._languages[generator.choice(len(self._languages), p=self._shares)]
         windows = [
             self._window(np.array(ids), np.array(own), language, generator)
@@ -75,3 +80,33 @@ class CodeSwitcher:
         moves = generator.random() * _MOST_PLACES_MOVED * generator.random(len(places))
         order = np.lexsort((places + moves, runs[places]))
         return pieces[order].tolist(), sentence_ids[places[order]].tolist()
+
+
+def _shortened(example: dict[str, Any], generator: np.random.Generator) -> dict[str, Any]:
+    """One opening sentence, a few of the next role, and perhaps fewer of later ones, as many journals want."""
+    labels = np.array(example["labels"])
+    runs = np.split(np.arange(len(labels)), np.flatnonzero(np.diff(np.maximum(labels, 1))) + 1)
+    sizes = [
+        1,
+        *(generator.integers(1, 1 + (_MOST_SECOND if own == 1 else _MOST_LATER)) for own in range(1, len(runs))),
+    ]
+    kept = [
+        index for run, size in zip(runs, sizes, strict=True) for index in np.sort(generator.permutation(run)[:size])
+    ]
+    kept[0] = runs[0][-1]
+    numbers = np.full(len(labels) + 1, -1)
+    numbers[kept] = np.arange(len(kept))
+    shorter = {name: [example[name][index] for index in kept] for name in _BY_SENTENCE if name in example}
+    if "teacher_probabilities" in example:
+        shorter["teacher_probabilities"] = example["teacher_probabilities"][kept]
+    windows = [
+        [
+            (id_, int(numbers[own]))
+            for index, (id_, own) in enumerate(zip(*pair, strict=True))
+            if numbers[own] >= 0 or not index
+        ]
+        for pair in zip(example["input_ids"], example["sentence_ids"], strict=True)
+    ]
+    for column, name in enumerate(("input_ids", "sentence_ids")):
+        shorter[name] = [[token[column] for token in window] for window in windows if window[1:]]
+    return {**example, **shorter, "word_ids": [], "word_sentence_ids": []}

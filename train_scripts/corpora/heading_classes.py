@@ -74,6 +74,16 @@ def parse_heading_topics(pairs: Sequence[str], names: Sequence[str]) -> dict[str
     return topics
 
 
+def parse_topic_biases(pairs: Sequence[str], names: Sequence[str]) -> dict[str, float]:
+    biases = {}
+    for pair in pairs:
+        label, _, number = pair.rpartition("=")
+        if label not in names or not number.removeprefix("-").replace(".", "", 1).isdecimal():
+            raise TrainingError(f"--topic_biases takes LABEL=NUMBER, not {pair!r}. The labels are {list(names)}.")
+        biases[label] = float(number)
+    return biases
+
+
 def with_targets(
     rows: Sequence[dict[str, Any]], own_labels: Sequence[str], classes: Sequence[str], are_headings: bool
 ) -> list[dict[str, Any]]:
