@@ -1,8 +1,6 @@
-"""Print the roles of an abstract and the sections of an article. Both texts are made up."""
+"""Print the roles of an abstract, the sections of an article and a recording's chapters. All three are made up."""
 
 from pathlib import Path
-
-import transformers
 
 import rubricate
 
@@ -10,16 +8,17 @@ HERE = Path(__file__).parent
 
 
 def main() -> None:
-    transformers.logging.disable_progress_bar()
-    roles = rubricate.pipeline("sequential-sentence-classification")
     print("The roles of an abstract\n")
-    for sentence in roles((HERE / "abstract.txt").read_text(encoding="utf-8")):
+    for sentence in rubricate.roles(HERE / "abstract.txt"):
         print(f"{sentence['label']:<12} {sentence['score']:.2f}  {sentence['text']}")
 
-    sections = rubricate.pipeline("topic-segmentation")
     print("\nThe sections of an article")
-    for section in sections((HERE / "article.txt").read_text(encoding="utf-8")):
+    for section in rubricate.sections(HERE / "article.txt"):
         print(f"\n== {section['title']} ({section['label']})\n{section['text']}")
+
+    print("\nThe chapters of a recording\n")
+    for chapter in rubricate.sections(HERE / "episode.srt", as_chapters=True):
+        print(f"{chapter['seconds']:>4.0f} s  {chapter['title']}")
 
 
 if __name__ == "__main__":

@@ -92,13 +92,15 @@ def _add_common_flags(parser: argparse.ArgumentParser, task: str) -> None:
     model = parser.add_argument_group("model")
     model.add_argument("--model", default=DEFAULT_MODELS[task], help=f"{MODEL_HELP} (default: %(default)s)")
     own = model.add_mutually_exclusive_group()
-    own.add_argument("--labels", dest="candidate_labels", metavar="NAMES", help="your own labels, with commas between")
+    # For roles they only lead to the error that says what to do.
+    shown: Any = str if task == SECTIONS_TASK else lambda _: argparse.SUPPRESS
+    own.add_argument("--labels", dest="candidate_labels", metavar="NAMES", help=shown("your own, with commas between"))
     own.add_argument(
         "--labels-file",
         dest="candidate_labels",
         type=read_labels_file,
         metavar="PATH",
-        help="the same, with a line `name: description` for each; or as JSON, YAML or CSV",
+        help=shown("the same, with a line `name: description` for each; or as JSON, YAML or CSV"),
     )
     model.add_argument("--fast", action="store_true", help="run the encoder in lower precision, where that is faster")
     model.add_argument(

@@ -25,6 +25,11 @@ class RoleOptions:
     explain: bool = False
 
     def __post_init__(self) -> None:
+        if self.candidate_labels is not None:
+            raise ValueError(
+                "Roles cannot be told from their names alone: no way that we tried beat always guessing the commonest. "
+                "Label a few documents, and run `rubricate fit` on them. Sections do take names."
+            )
         check_count_or_all("top_k", self.top_k)
         check_switch("explain", self.explain)
 
