@@ -12,9 +12,10 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from metric_scripts import load_metric
+from modeling_intent import IntentConfig
 from rubricate_core.text.words import split_words
 from train_scripts.corpora.splits import Split, accepted_labels
-from train_scripts.corpora.vocabulary import topic_vocabulary
+from train_scripts.corpora.vocabulary import WORD_RULE, topic_vocabulary
 
 from .store import Scores
 
@@ -64,7 +65,7 @@ def npmi(topics: Sequence[Sequence[str]], splits: Splits) -> float:
 
 def topic_baselines(splits: Splits, num_topics: int) -> Scores:
     """On the same vocabulary as INTENT's topic model, so that perplexities can be compared."""
-    vocabulary = topic_vocabulary(_column(splits["train"], "sentences"))
+    vocabulary = topic_vocabulary(_column(splits["train"], "sentences"), IntentConfig.topic_vocab_size, WORD_RULE)
     counter = CountVectorizer(analyzer=split_words, vocabulary=vocabulary)
     generator = random.Random(0)
     random_lists = [generator.sample(vocabulary, _TOP_WORDS) for _ in range(_RANDOM_LISTS)]

@@ -91,7 +91,7 @@ def score_sentence_classifier(splits: Mapping[str, Split]) -> Scores:
             ("nl", paragraph_boundaries([span.opens_paragraph for span in document.spans], probabilities)),
             ("max", label_change_boundaries(probabilities)),
         ):
-            rankings = rank_labels(section_means(probabilities, boundaries), labels, {"top_k": None})
+            rankings = rank_labels(section_means(probabilities, boundaries), labels, "all")
             parts = zip(_sections(document, boundaries), rankings, strict=True)
             predicted[method].append([part | ranking for part, ranking in parts])
     names = {label: label for label in labels}

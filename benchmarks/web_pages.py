@@ -61,7 +61,8 @@ def _measure(folder: Path) -> Scores:
 def write_tables(store: Store) -> None:
     rows = []
     for key, title in _SETS.items():
-        for name in _READERS if (scores := store.get(f"web-{key}")) else ():
+        scores = store.get(f"web-{key}") or {}
+        for name in (own for own in _READERS if own in scores):
             shown = scores["versions"] if name == "trafilatura" else name
             rows.append(
                 [title, shown, scores[name]["precise"], *(cell(scores, name, own) for own in ("precision", "recall"))]

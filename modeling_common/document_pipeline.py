@@ -95,7 +95,7 @@ class DocumentPipeline(PipelineInternals, Pipeline):
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
         self.model.save_pretrained(save_directory, **kwargs)
 
-    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **kwargs: Any) -> Any:  # type: ignore[override]
+    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **kwargs: Any) -> Any:
         """A new repository is private unless `private=False`."""
         return self.model.push_to_hub(repo_id, private=private, **kwargs)
 

@@ -102,7 +102,7 @@ class PortableModel(ModelInternals, PreTrainedModel):
                 self.save_pretrained(copy, state_dict=state_dict, **kwargs)
                 upload_model_folder(Path(copy), repo_id, private=private, token=kwargs.get("token"), **upload)
 
-    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **kwargs: Any) -> Any:  # type: ignore[override]
+    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **kwargs: Any) -> Any:
         """A new repository is private unless `private=False`, since a model may tell of its training text."""
         return super().push_to_hub(repo_id, private=private is not False, **kwargs)
 

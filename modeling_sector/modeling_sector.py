@@ -153,8 +153,8 @@ class SectorModel(PortableModel):
         is_sentence = sentence_mask.bool()
         if self.probe is not None:
             vectors = self.sentence_vectors(input_ids, sentence_lengths)
-            inputs = self.probe_inputs(input_ids, sentence_lengths, sentence_mask, flags, vectors)
-            output = self._probe_output(inputs, is_sentence, labels, heading_labels)
+            probed = self.probe_inputs(input_ids, sentence_lengths, sentence_mask, flags, vectors)
+            output = self._probe_output(probed, is_sentence, labels, heading_labels)
             output.hidden_states = (
                 (vectors, output.logits / 2) if self.wants_hidden_states(output_hidden_states) else None
             )
@@ -229,7 +229,7 @@ class SectorModel(PortableModel):
         with full_precision(mask.device):
             ahead, behind = self.probe(inputs, mask)
         logits, losses = ahead + behind, []
-        heading_logits = self.heading_output and _project(self.heading_output, logits)
+        heading_logits = _project(self.heading_output, logits) if self.heading_output else None
         if labels is not None:
             self.check_labels(labels)
             losses.append(nn.functional.cross_entropy(logits[mask], labels[mask], reduction="sum"))

@@ -47,11 +47,12 @@ def open_labeller(
     making = {name: value for name in _MAKING_OPTIONS if (value := options.pop(name, None)) is not None}
     if isinstance(model, str) and model in READY_MODELS and _export_serves(model, making, options):
         from rubricate_core.runtime.light_pipeline import light_pipeline
+        from rubricate_core.sections.section_task import SectionTask
 
         labeller = light_pipeline(packed_folder(model), {name: making[name] for name in HUB_OPTIONS if name in making})
         if task not in (None, labeller.work.name):
             raise ValueError(f'This is a model for "{labeller.work.name}", not for "{task}".')
-        if labeller.work.name == SECTIONS_TASK:
+        if isinstance(labeller.work, SectionTask):
             labeller.work.open_writer = _title_writer
         return labeller, options
     if quiet:

@@ -51,7 +51,7 @@ def _curve_picture(curves: dict[str, Scores]) -> str:
 
 
 def write_tables(store: Store) -> None:
-    curves, curve_rows, examples, names, other = {}, [], [], [], []
+    curves, curve_rows, examples, names, other = dict[str, Scores](), [], [], [], []
     for corpus, trade in TRADES.items():
         fit, named, setfit, nli, model = (store.get(f"own-{kind}-{corpus}") for kind in _MEASURES)
         title, seconds = f"`{corpus}`", partial(cell, scale=1, digits=0)

@@ -21,13 +21,12 @@ def _ours(store: Store, size: int, before: str = "", overlap_share: float = 0) -
         "overlap_chars": round(overlap_share * size),
         "return_context": bool(before),
     }
-    sections = partial(rubricate.sections, **options)
 
     def indexed(section: dict[str, Any]) -> str:
         added = " ".join(section["keywords"]) if before == "keywords" else section.get(before, "")
         return f"{added}\n\n{section['text']}".lstrip()
 
-    return lambda text: [(own["start"], own["end"], indexed(own)) for own in sections(text)]
+    return lambda text: [(own["start"], own["end"], indexed(own)) for own in rubricate.sections(text, **options)]
 
 
 def _langchain(store: Store, size: int) -> Chunker:

@@ -91,7 +91,7 @@ def _documents(rows: Iterable[TableRow]) -> list[Row]:
 def _own_spans(rows: Sequence[TableRow]) -> dict[tuple[str, str, int], list[Row]]:
     """Two exports may have the same id, and a record without text has a row too."""
     documents: dict[tuple[str, str, int], list[Row]] = {}
-    seen, span = Counter[tuple[str, str, str]](), None
+    seen, span = Counter[tuple[str, str, str]](), Row()
     for place, row in rows:
         id_, title, start = row["id"], row.get("title", ""), row.get("start", "").strip()
         if not start and span and not row["label"].strip() and not title:  # the rest of an overlong cell

@@ -40,7 +40,7 @@ def _outline(sections: list[dict[str, Any]]) -> list[dict[str, Any]]:
     branches: list[list[dict[str, Any]]] = [[]]
     above: list[str] = []
     for depth, name, section in outline_entries(sections):
-        branches[depth].append({"name": name, "section": section, "children": (children := [])})
+        branches[depth].append({"name": name, "section": section, "children": (children := list[Any]())})
         branches[depth + 1 :] = [children]
         if section:
             first_kind = section.get("sentences", [{}])[0].get("kind")

@@ -27,7 +27,8 @@ def write_unigram(tokenizer: dict[str, Any], folder: Path) -> None:
     """From a `tokenizer.json`: the sorted hashes of all beginnings of pieces, each with its piece's id or -1."""
     pieces, scores = map(list, zip(*tokenizer["model"]["vocab"], strict=True))
     lengths, codes = np.array(list(map(len, pieces))), _codes("".join(pieces))
-    starts, going_on, hashes, keys, ids = lengths.cumsum() - lengths, np.arange(len(pieces)), np.uint64(0), [], []
+    starts, going_on, hashes = lengths.cumsum() - lengths, np.arange(len(pieces)), np.zeros(1, np.uint64)
+    keys, ids = list[np.ndarray](), list[np.ndarray]()
     while len(going_on):
         keys.append(hashes := _extended(hashes, codes[starts[going_on] + len(ids)]))
         is_whole = lengths[going_on] == len(keys)
@@ -98,7 +99,11 @@ class Unigram:
 
     def _matches(self, codes: np.ndarray) -> tuple[np.ndarray, ...]:
         """The start, end and id of each piece that fits anywhere, shortest first. The id -1 is an unknown character."""
-        starts, hashes, found = np.flatnonzero(codes != ord(" ")), np.uint64(0), list[tuple[np.ndarray, ...]]()
+        starts, hashes, found = (
+            np.flatnonzero(codes != ord(" ")),
+            np.zeros(1, np.uint64),
+            list[tuple[np.ndarray, ...]](),
+        )
         while len(starts):
             hashes = _extended(hashes, codes[starts + len(found)])
             # Many words begin alike, and sorted hashes are found sooner.

@@ -54,12 +54,14 @@ def test_the_paper_split_rule(shared):
     assert not any('""' in sentence for row in expected for sentence in row["sentences"])
 
 
-def test_chemical_is_shuffled_once_and_keeps_every_sentence(shared):
+def test_chemical_is_shuffled_once_and_trains_on_no_held_out_abstract(shared):
     corpus = load_corpus("chemical", data_dir(shared, "chemical"), "paper")
     expected = [f"chemical-{number}" for number in range(1, 966)]
     random.Random(42).shuffle(expected)
-    assert [id_ for split in corpus.values() for id_ in split["id"]] == expected
-    assert sum(len(sentences) for split in corpus.values() for sentences in split["sentences"]) == 9488
+    assert [*corpus["validation"]["id"], *corpus["test"]["id"]] == expected[579:]
+    assert list(corpus["train"]["id"]) == [id_ for id_ in expected[:579] if id_ in set(corpus["train"]["id"])]
+    train, validation, test = (set(map(tuple, split["sentences"])) for split in corpus.values())
+    assert not train & (validation | test)
 
 
 @pytest.mark.parametrize("name", ["chemical", "nicta_piboso", "csabstract", "csabstruct"])

@@ -10,12 +10,9 @@ from hypothesis import strategies as st
 from modeling_common import split_sentences
 from modeling_sector import SectorPipeline
 from rubricate import Record
-from rubricate_core.sections.heading_topics import topic_evidence
-from rubricate_core.sections.outline import Outline
 from rubricate_core.sections.section_options import SEGMENTATION_METHODS
 from rubricate_core.text.blocks import Block
 from rubricate_core.text.document import Document
-from rubricate_core.text.split_document import as_document
 from tests.support import corpora
 from tests.support.results import texts
 
@@ -107,15 +104,3 @@ def test_the_explanation_says_what_opened_each_chunk(sections):
     assert [own["opened_by"] for own in chunks if own["text"][0] == "#"] == ["start", "heading", "heading"]
     assert {own["opened_by"] for own in chunks if own["text"][0] != "#"} == {"size"}
     assert {own["opened_by"] for own in sections(PARTS[0], boundary_threshold=0.001, **options)[1:]} == {"model"}
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("# Methods for all\n\nA.\n\n## 2. Our methods\n\nB.\n\n### Results\n\nC.\n\n## Rest\n\nD.", "--0000--"),
-        ("Opening words.\nMethods\nOur results vary.\nII Results\nThey rose.", "-0011"),
-    ],
-)
-def test_a_written_heading_gives_its_topic_to_the_text_below(text, expected):
-    evidence = topic_evidence(Outline(as_document(text)), {"methods": 0, "results": 1}, 2)
-    assert "".join(str(row.argmax()) if row.any() else "-" for row in evidence) == expected

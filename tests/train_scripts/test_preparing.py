@@ -34,7 +34,10 @@ def test_trainer_learns_new_labels_and_scores_the_logits(corpus_files, model_fol
     assert trainer.evaluate()["eval_loss"] < 10
     trainer.train()
     assert trainer.evaluate()["eval_micro_f1"] > 0.8
+    setting = "temperature" if kind == "intent" else "boundary_threshold"
+    setattr(model.config, setting, 0.987)
     trainer.save_model()
+    assert json.loads((tmp_path / "config.json").read_text())[setting] != 0.987
     assert_covers("Wave tide.", rubricate.pipeline(model=tmp_path)("Wave tide."))
 
 

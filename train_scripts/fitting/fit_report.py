@@ -99,8 +99,9 @@ class FitReport:
             lines += ["", f"These need more examples: {', '.join(needy)}."]
         doubts: dict[str, Answer] = {}
         for own in sorted(self.answers, key=lambda own: -own.score):
-            if own.found != own.given and own.score >= _SURE and getattr(own.given, "place", ""):
-                doubts.setdefault(own.given.place, own)  # type: ignore[attr-defined]
+            place = getattr(own.given, "place", "")
+            if own.found != own.given and own.score >= _SURE and place:
+                doubts.setdefault(place, own)
         if doubts:
             lines += ["", "These rows are worth a second look:"]
             lines += [

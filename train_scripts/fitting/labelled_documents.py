@@ -113,7 +113,8 @@ def _as_article(row: Row) -> Row:
 def _with_gaps(row: Row) -> list[Row]:
     """Text outside the sections is context."""
     sections, position = [], 0
-    for own in [*row["sections"], {"start": len(row["text"]), "end": len(row["text"]), "label": None}]:
+    end: Row = {"start": len(row["text"]), "end": len(row["text"]), "label": None}
+    for own in [*row["sections"], end]:
         sections += [{"start": position, "end": own["start"], "label": None}, own]
         position = max(position, own["end"])
     return sections

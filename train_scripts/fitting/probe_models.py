@@ -33,7 +33,7 @@ def probe_model(task: str, encoder: str, labels: Sequence[str]) -> Any:
         config = IntentConfig(
             encoder_config=pretrained.config, sentence_pooling="mean", use_topic_model=False, **options
         )
-        layout = {"max_length": window, "sentence_pooling": "mean", "prefix_ids": prefix, "sentences_alone": True}
+        layout: Any = {"max_length": window, "sentence_pooling": "mean", "prefix_ids": prefix, "sentences_alone": True}
         model = IntentModel(config, IntentProcessor(tokenizer=tokenizer, **layout))
         copy_weights(pretrained, model.encoder, {})
     else:

@@ -14,7 +14,11 @@ _DOUBLE, _FLOAT = 11, 1
 
 @contextmanager
 def own_operators() -> Iterator[None]:
-    operators = {"embedding_bag": _embedding_bag, "logcumsumexp": _logcumsumexp, "logaddexp": _logaddexp}
+    operators: dict[str, Any] = {
+        "embedding_bag": _embedding_bag,
+        "logcumsumexp": _logcumsumexp,
+        "logaddexp": _logaddexp,
+    }
     operators |= {"index_add": _index_add, "linalg_vecdot": _vecdot, "linalg_vector_norm": _vector_norm}
     for name, function in operators.items():
         torch.onnx.register_custom_op_symbolic(f"aten::{name}", function, OPSET)

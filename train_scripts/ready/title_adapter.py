@@ -79,7 +79,8 @@ def _examples(
 
 
 def _add_adapters(model: Any) -> dict[str, nn.Parameter]:
-    frozen, weights = tuple(f"encoder.block.{layer}." for layer in range(_FROZEN_ENCODER_LAYERS)), {}
+    frozen = tuple(f"encoder.block.{layer}." for layer in range(_FROZEN_ENCODER_LAYERS))
+    weights: dict[str, nn.Parameter] = {}
     for name, layer in list(model.named_modules()):
         if isinstance(layer, nn.Linear) and ".block." in name and not name.startswith(frozen):
             model.set_submodule(name, adapted := _Adapted(layer))

@@ -45,7 +45,7 @@ def parse_source(source: Source) -> tuple[Any, str]:
         )
     if not source.options.encoding and b"charset" in data.lower() and (data.isascii() or not _is_utf8(data)):
         page = turbohtml.parse(data, positions=False)
-        if page.encoding_confidence == "certain" and not page.encoding.lower().startswith("utf"):
+        if page.encoding_confidence == "certain" and not str(page.encoding).lower().startswith("utf"):
             return _shown(page)
     return parse_text("".join(source.chunks()))
 

@@ -68,7 +68,7 @@ def _style(heading: Paragraph) -> tuple[float, bool, bool]:
 def _without_runs(paragraphs: list[Paragraph], headings: list[Paragraph]) -> list[Paragraph]:
     """A heading heads some text. Lines of one type that follow each other, or that are much of the text, are none."""
     styles = {id(own): _style(own) for own in headings if not own.level}
-    unwanted, sizes = set(), Counter[Any]()
+    unwanted, sizes = set[Any](), Counter[Any]()
     for style, group in groupby(paragraphs, key=lambda own: styles.get(id(own))):
         run = list(group)
         sizes[style] += sum(len(own.text) for own in run)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,10 @@ import transformers
 
 import rubricate
 from benchmarks.ready import cards
-from benchmarks.ready.measuring import score_roles, share_kept_whole, share_of_other, title_f1, with_top_headings
+from benchmarks.ready.__main__ import MEASURES, weights_hash
+from benchmarks.ready.general import document_pk, share_kept_whole, share_of_other, titled_sections
+from benchmarks.ready.roles import LANGUAGES, in_language, score_roles, score_rows
+from benchmarks.ready.topics import character_shares, with_top_headings
 from benchmarks.store import Store
 from modeling_common.tokenizing import tokenize
 from rubricate.pipelines import load_model
@@ -17,11 +21,23 @@ from rubricate_core.ready.manifests import PACKED_DIR, READY_MODELS, read_manife
 from tests.support.paths import ROOT
 from train_scripts.corpora.splits import Split
 from train_scripts.ready.__main__ import read_recipe, stage_flags
-from train_scripts.scoring.sector import document_pk, score_sector
+from train_scripts.ready.abstracts_corpus import under_our_labels
+from train_scripts.ready.headings import word_f1
+from train_scripts.scoring.sector import score_sector
 from train_scripts.train_intent import IntentArguments
 from train_scripts.train_sector import SectorArguments
 
-ROLE_MODELS = pytest.mark.parametrize("name", ["abstracts", "abstracts-small"])
+pytestmark = pytest.mark.slow
+
+ROLE_MODELS = pytest.mark.parametrize("name", ["abstracts", "abstracts-small", "abstracts-multilingual"])
+HOW_TOS = [
+    "Prune roses in late winter. Cut each dead cane down to the ground. Shorten the healthy canes to a bud that faces "
+    "outwards. Clean the shears between bushes. Spread compost around the roses afterwards.",
+    "A flat car battery can be started from another car. Clamp the red cable to both positive terminals. Clamp the "
+    "black cable to bare metal on the engine. Start the engine of the working car. Then start yours and drive a while.",
+    "Cook rice in twice as much water. Rinse the rice until the water runs clear. Bring the pot to the boil with some "
+    "salt. Simmer the rice under a lid for twelve minutes. Fluff the rice with a fork before you serve it.",
+]
 
 
 @pytest.fixture(scope="module")
@@ -34,13 +50,18 @@ def kept_scores(name):
     return json.loads((ROOT / f"benchmarks/results/ready-{name}.json").read_text())
 
 
+def on_the_card(score):
+    """Another CPU may round a few near ties the other way."""
+    return pytest.approx(score, abs=0.005)
+
+
 def size_of(folder):
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
 
 def test_they_are_small(ready):
-    assert size_of(PACKED_DIR) < 53e6 and size_of(rubricate.ready_model("abstracts-small")) < 8e6
-    for name in ("abstracts-small", "general"):
+    assert size_of(PACKED_DIR) < 60e6 and size_of(rubricate.ready_model("abstracts-small")) < 8e6
+    for name in ("abstracts-small", "abstracts-multilingual", "general"):
         assert all("model.safetensors" not in source["sha256"] for source in read_manifest(name)["sources"].values())
 
 
@@ -67,9 +88,9 @@ def test_each_has_pinned_sources_and_a_recipe_that_the_trainer_accepts(name):
         assert not arguments.do_predict
 
 
-@pytest.mark.parametrize("name", READY_MODELS)
+@pytest.mark.parametrize("name", MEASURES)
 def test_each_card_has_the_scores_of_the_shipped_weights(name, tmp_path, monkeypatch):
-    assert kept_scores(name)["weights"] == read_manifest(name)["trained_sha256"]
+    assert kept_scores(name)["weights"] == weights_hash(name)
     (tmp_path / name).mkdir()
     copy = shutil.copy(PACKED_DIR / name / "README.md", tmp_path / name)
     monkeypatch.setattr(cards, "PACKED_DIR", tmp_path)
@@ -77,28 +98,36 @@ def test_each_card_has_the_scores_of_the_shipped_weights(name, tmp_path, monkeyp
     assert Path(copy).read_bytes() == (PACKED_DIR / name / "README.md").read_bytes()
 
 
+@ROLE_MODELS
+def test_roles_score_what_their_card_says(test_split, name):
+    found = score_rows(name, under_our_labels("raamove", test_split("raamove")))["micro_f1"]
+    assert found == on_the_card(kept_scores(name)["raamove"]["micro_f1"]) and found > 0.79
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_default_for_roles_reads_other_languages(test_split, language):
+    found = score_rows("abstracts-multilingual", in_language(test_split("other_languages"), language))
+    assert found["micro_f1"] == on_the_card(kept_scores("abstracts-multilingual")[language]["micro_f1"])
+    assert found["sure_right"] >= 0.85
+
+
 @pytest.mark.parametrize(
-    ("name", "floors"),
+    "text",
     [
-        ("abstracts", {"biorc800": 0.865, "raamove": 0.77}),
-        (
-            "abstracts-small",
-            {
-                "biorc800": 0.85,
-                "coda19": 0.76,
-                "pubmed20k_sample": 0.87,
-                "raamove": 0.75,
-                "csabstruct": 0.8,
-                "pmc_rct": 0.93,
-            },
-        ),
+        "目的：评价夜灯。方法：共二十四家。结果：少了三成。结论：可用。",
+        "Objetivo: Luces. Métodos: Casas. Resultados: Menos. Conclusiones: Sirve.",
     ],
 )
-def test_roles_reach_their_floors(test_split, name, floors):
-    """The large model would take minutes for all six. `benchmarks.ready` scores those, and the card has the results."""
-    model = rubricate.pipeline(model=name).model
-    scores = {corpus: score_roles(model, corpus, test_split(corpus))["micro_f1"] for corpus in floors}
-    assert {corpus: score for corpus, score in scores.items() if score < floors[corpus]} == {}
+def test_structured_labels_count_in_other_languages(ready, text):
+    assert [own["label"] for own in rubricate.roles(text)] == ["objective", "methods", "results", "conclusions"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("abstracts-small", "我们评价了夜灯。"), ("abstracts-multilingual", "ሙከራ አደረግን።")]
+)
+def test_no_model_guesses_at_a_script_that_it_has_not_learnt(ready, name, text):
+    with pytest.raises(ValueError, match="cannot read this text"):
+        rubricate.roles(text, name)
 
 
 @ROLE_MODELS
@@ -120,7 +149,7 @@ def test_an_aim_is_an_objective_and_back_matter_is_other(ready, name, last):
         "conclusions": "These findings suggest that humidifiers may ease dry eyes at work.",
         "other": last,
     }
-    assert [own["label"] for own in rubricate.pipeline(model=name)(" ".join(parts.values()))] == list(parts)
+    assert [own["label"] for own in rubricate.roles(" ".join(parts.values()), name)] == list(parts)
 
 
 @ROLE_MODELS
@@ -130,25 +159,53 @@ def test_they_know_what_they_were_trained_on(shared, ready, name):
 
 
 def test_general_reaches_its_floors(test_split):
-    pipeline = rubricate.pipeline(model="general")
-    for corpus, floor in {"wiki_general": 0.265, "talks": 0.39, "guides": 0.35}.items():
-        assert document_pk(pipeline.model, test_split(corpus)) <= floor, corpus
-    assert share_kept_whole(pipeline, test_split("wiki_general")) >= 0.55
-    assert share_of_other(pipeline, test_split("legal")) >= 0.95
-    assert title_f1(test_split("legal")) == pytest.approx(kept_scores("general")["legal"]["titles"], abs=0.005)
-    assert {"Early life", "History", "Other"} <= set(pipeline.model.config.labels)
+    for corpus, floor in {"wiki_general": 0.265, "podcasts": 0.31, "talks": 0.385, "guides": 0.35}.items():
+        found = document_pk(test_split(corpus))
+        assert found == on_the_card(kept_scores("general")[corpus]["pk"]) and found <= floor, corpus
+    assert share_kept_whole(test_split("wiki_general")) >= 0.638
+    assert share_of_other(test_split("legal")) >= 0.95
+    assert {"Early life", "History", "Other"} <= set(load_model("general").config.labels)
+
+
+@pytest.mark.parametrize("order", permutations(HOW_TOS))
+def test_unrelated_texts_come_apart_in_any_order(ready, order):
+    assert tuple(own["text"] for own in rubricate.sections("\n".join(order))) == order
+
+
+def test_phrase_titles_score_what_their_card_says(test_split):
+    found = [word_f1(*pair) for pair in titled_sections(test_split("legal"))]
+    assert sum(found) / len(found) == on_the_card(kept_scores("titles")["phrases"]["legal"]["f1"])
+
+
+def test_titles_are_generated_for_english_alone(ready):
+    german = "Die Elternzeit beginnt mit der Geburt. Wer Elternzeit nimmt, muss sie sieben Wochen vorher anmelden."
+    phrases, generated = (
+        [own["title"] for result in rubricate.sections([*HOW_TOS, german], titles=kind) for own in result]
+        for kind in ("phrases", "generated")
+    )
+    assert generated[-1] == phrases[-1] and generated[:-1] != phrases[:-1]
+    assert all(word in title.lower() for word, title in zip(("rose", "ca", "rice"), generated, strict=False))
 
 
 def test_papers_reaches_its_floors_and_finds_the_methods_in_jats(shared, test_split):
     pipeline, test = rubricate.pipeline(model="papers"), test_split("papers")
     for split, floor in ((test, 0.86), (with_top_headings(test), 0.96)):
         assert score_sector(pipeline.model, split, headings=False)["sentence_accuracy"] >= floor
+    found = character_shares(test_split("computing_papers"))
+    assert found == on_the_card(kept_scores("papers")["computing_papers"]["test"]) and min(found.values()) >= 0.65
     for record in rubricate.read_records(sorted(shared.glob("data/exports/*.nxml")), rubricate.ReadOptions(True)):
         found, wanted = set(), set()
         for own in pipeline(record):
             found.update(range(own["start"], own["end"]) if own["label"] == "methods" else ())
             wanted.update(range(own["start"], own["end"]) if "method" in "".join(own["path"][:1]).lower() else ())
         assert len(found & wanted) > 0.9 * len(found | wanted)
+
+
+def test_papers_finds_the_methods_of_real_pdfs(shared, ready):
+    for path in shared.glob("data/documents/acl_*.pdf"):
+        sections = rubricate.sections(path, "papers")
+        assert sum(len(own["text"]) for own in sections if own["label"] == "methods") > 2000, path.name
+        assert sections[-1]["label"] == "other", path.name
 
 
 @pytest.mark.parametrize("heading", ["Supplementary Material", "Availability of data and materials", "Appendix A"])

@@ -1,0 +1,85 @@
+"""Sections under a user's names, with the ready models."""
+
+import pytest
+
+import rubricate
+from rubricate.cli import main
+from rubricate.integrations.langchain import SectionSplitter
+from tests.support.paths import ROOT
+from tests.support.results import assert_covers
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("ready")]
+
+TERMS = (ROOT / "examples/terms.txt").read_text(encoding="utf-8")
+CLAUSES = dict(zip(["Other", "payment", "privacy", "termination", "liability"], TERMS.splitlines(), strict=True))
+NAMES = list(CLAUSES)[1:]
+FILLER = "The parties have read this part, and it binds them both."
+
+
+def labelled(text, names, **options):
+    sections = rubricate.sections(text, candidate_labels=names, **options)
+    assert_covers(text, sections)
+    return [(own["label"], own["text"]) for own in sections]
+
+
+@pytest.mark.parametrize("order", [NAMES, NAMES[::-1], [*NAMES[2:], *NAMES[:2]]])
+def test_each_clause_gets_its_name_in_any_order(order):
+    assert labelled("\n".join(map(CLAUSES.get, order)), NAMES) == [(name, CLAUSES[name]) for name in order]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Zahlung", "Datenschutz", "Kündigung", "Haftung"],
+        {"A": "fees and prices", "B": "personal data", "C": "how the agreement ends", "D": "liability for damage"},
+    ],
+)
+def test_a_name_may_be_foreign_or_only_described(names):
+    assert [label for label, _ in labelled("\n".join(map(CLAUSES.get, NAMES)), names)] == list(names)
+
+
+def test_a_written_heading_counts_most_and_what_fits_no_name_is_other():
+    headings = ["7. Term and Termination", "Mooring ropes", "LIMITATION OF LIABILITY"]
+    text = "\n\n".join(f"## {heading}\n\n{FILLER}" for heading in headings)
+    assert [label for label, _ in labelled(text, NAMES)] == ["termination", "Other", "liability"]
+    notes = (ROOT / "examples/notes.txt").read_text(encoding="utf-8")
+    assert {label for label, _ in labelled(notes, NAMES)} == {"Other"}
+
+
+def test_a_block_without_line_breaks_comes_apart():
+    text = " ".join([CLAUSES[name] for name in NAMES] * 45)
+    sections = labelled(text, NAMES)
+    assert len(text) > 30_000 and max(len(own) for _, own in sections) < 1000
+    assert sum(len(own) for label, own in sections if own in CLAUSES.get(label, "")) > 0.7 * len(text)
+
+
+@pytest.mark.parametrize("model", ["general", "papers"])
+def test_names_go_with_any_model_and_with_size_limits(model):
+    sections = labelled(TERMS, NAMES, model=model, max_chars=120)
+    assert max(len(own) for _, own in sections) <= 120 and set(NAMES) <= {label for label, _ in sections}
+
+
+def test_the_pipeline_and_an_adapter_agree():
+    expected = labelled(TERMS, NAMES)
+    found = rubricate.pipeline(model="general")(TERMS, candidate_labels=NAMES)
+    assert [(own["label"], own["text"]) for own in found] == expected
+    chunks = SectionSplitter(candidate_labels=NAMES).create_documents([TERMS])
+    assert [(own.metadata["label"], own.page_content) for own in chunks] == expected
+
+
+@pytest.mark.parametrize(
+    ("file", "phrase"),
+    [("en_subscription_services_tos", "terminat"), ("de_mdn_plus_terms", "kündig"), ("ja_mdn_plus_terms", "終了")],
+)
+def test_real_terms_give_their_clause(shared, file, phrase, capsys):
+    path = shared / f"data/documents/mozilla_{file}.pdf"
+    main(["sections", str(path), "--labels", "termination,liability,privacy", "--only", "termination"])
+    printed, (record,) = capsys.readouterr().out, rubricate.read_records(path)
+    assert phrase in printed.lower() and len(printed) < len(record.text) / 3
+
+
+def test_roles_point_to_fit():
+    with pytest.raises(ValueError, match="rubricate fit"):
+        rubricate.roles("We asked 20 nurses.", candidate_labels=["population"])
+    with pytest.raises(SystemExit, match="rubricate fit"):
+        main(["roles", str(ROOT / "examples/abstract.txt"), "--labels", "population,outcome"])
