@@ -1,6 +1,7 @@
 """Write titles with a small sequence-to-sequence model: a Hub model, and a low-rank adapter that ships with us."""
 
 import json
+import logging
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,11 @@ PROMPT_TOKENS, TITLE_TOKENS = 96, 18
 _TOKENS_PER_PASS, _BEAMS = 16 * PROMPT_TOKENS, 3
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """Flan-T5's output layer is its own. Transformers rightly leaves it so, but warns."""
+    return "tie shared.weight to lm_head.weight" not in record.getMessage()
+
+
 class TitleWriter:
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model, self.tokenizer, self._pieces = model.eval(), tokenizer, tokenizer.get_vocab()
@@ -30,6 +36,7 @@ class TitleWriter:
             adapter = {name: stored.get_tensor(name).float() for name in stored.keys()}  # noqa: SIM118
         sources = installed("ready.sources", 'titles="generated"')
         (folder,) = {sources.fetch(source, name).parent for name in source["sha256"]}
+        logging.getLogger("transformers.modeling_utils").addFilter(_is_news)
         model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32)
         merge_adapter(model, adapter)
         return cls(model, AutoTokenizer.from_pretrained(folder))
