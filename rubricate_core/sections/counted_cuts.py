@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 # How much a part's length counts beside its boundary's log-probability: a gamma prior of this shape, less one.
-_EVENNESS = 1.5
+_EVENNESS = 1.0
 # A part below this share of the mean length is a sliver, which only a written heading is worth.
 _SLIVER_SHARE, _SLIVER_COST = 0.15, 12.0
 # These bound the time for a book: only the best places are tried, no part holds many times its share of them,
