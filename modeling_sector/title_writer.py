@@ -16,7 +16,7 @@ from rubricate_core.text.groups import batch_by_length
 from rubricate_core.text.pieces import encodable
 
 PROMPT_TOKENS, TITLE_TOKENS = 96, 18
-_TOKENS_PER_PASS, _BEAMS = 16 * PROMPT_TOKENS, 3
+_TOKENS_PER_PASS, _BEAMS = 16 * PROMPT_TOKENS, 6
 
 
 def _is_news(record: logging.LogRecord) -> bool:
@@ -42,18 +42,19 @@ class TitleWriter:
         return cls(model, AutoTokenizer.from_pretrained(folder))
 
     @torch.no_grad()
-    def write_titles(self, prompts: Sequence[str]) -> list[str]:
-        ids, titles = self.encode(prompts, PROMPT_TOKENS), [""] * len(prompts)
+    def write_titles(self, prompts: Sequence[str]) -> list[list[str]]:
+        """Several drafts for each."""
+        ids, drafts = self.encode(prompts, PROMPT_TOKENS), [list[str]() for _ in prompts]
+        search = {"num_beams": _BEAMS, "num_return_sequences": _BEAMS, "no_repeat_ngram_size": 2}
         for batch in batch_by_length(list(map(len, ids)), _TOKENS_PER_PASS):
             inputs = self.tokenizer.pad({"input_ids": [ids[index] for index in batch]}, return_tensors="pt")
-            written = self.model.generate(
-                **inputs, max_new_tokens=TITLE_TOKENS, num_beams=_BEAMS, no_repeat_ngram_size=2, early_stopping=True
-            )
-            for index, row in zip(batch, written.tolist(), strict=True):
+            written = self.model.generate(**inputs, **search, max_new_tokens=TITLE_TOKENS, early_stopping=True)
+            for place, row in enumerate(written.tolist()):
                 # One that was cut short, or has a character that the model lacks, is no title.
                 if self.tokenizer.eos_token_id in row and self.tokenizer.unk_token_id not in row:
-                    titles[index] = self.tokenizer.decode(row, skip_special_tokens=True).strip().rstrip(".:,")
-        return titles
+                    title = self.tokenizer.decode(row, skip_special_tokens=True).strip().rstrip(".:,")
+                    drafts[batch[place // _BEAMS]].append(title)
+        return drafts
 
     def encode(self, texts: Sequence[str], most: int) -> list[list[int]]:
         options = {"truncation": True, "max_length": most, "split_special_tokens": True}

@@ -1,6 +1,8 @@
 """Titles that a language model writes. One that its section does not bear out gives way to a phrase."""
 
 from collections.abc import Sequence
+from functools import partial
+from statistics import fmean
 from typing import Protocol
 
 from .function_words import ENGLISH_FUNCTION_WORDS, is_english
@@ -9,10 +11,12 @@ from .speakers import names_speakers, words_of
 
 _HINTS, _LONGEST_TITLE_WORDS = 4, 12
 _OPENING_CHARS = 600
+_STEM_LETTERS, _ONE_WORD_WEIGHT = 5, 0.8
 
 
 class TitleWriter(Protocol):
-    def write_titles(self, prompts: Sequence[str]) -> list[str]: ...
+    def write_titles(self, prompts: Sequence[str]) -> list[list[str]]:
+        """Several drafts for each."""
 
     def is_common_word(self, word: str) -> bool:
         """As opposed to a name. The word is in lower case."""
@@ -39,11 +43,25 @@ def written_titles(
         if not given[document][section] and is_english(own[section].opening)
     }
     written = [list(own) for own in choices]
-    for (document, section), title in zip(prompts, writer.write_titles(list(prompts.values())), strict=True):
-        own = choices[document][section]
-        if is_borne_out(title, texts[document][section], writer) and not names_speakers(title, own.speakers):
-            written[document][section] = own._replace(titles=[title, *own.titles])
+    for (document, section), drafts in zip(prompts, writer.write_titles(list(prompts.values())), strict=True):
+        own, text = choices[document][section], texts[document][section]
+        fit = [
+            title for title in drafts if is_borne_out(title, text, writer) and not names_speakers(title, own.speakers)
+        ]
+        fit.sort(key=partial(_agreement, (drafts, own.titles)), reverse=True)
+        written[document][section] = own._replace(titles=[*fit, *own.titles])
     return written
+
+
+def _agreement(groups: Sequence[Sequence[str]], title: str) -> float:
+    """With the other drafts, and with the phrases. That picks a better title than the model's own score does."""
+    own = _stems(title)
+    overlaps = (fmean(len(own & other) / (len(own) + len(other)) for other in map(_stems, group)) for group in groups)
+    return sum(overlaps) * (1 if " " in title else _ONE_WORD_WEIGHT)
+
+
+def _stems(title: str) -> set[str]:
+    return {word[:_STEM_LETTERS] for word in words_of(title) if word not in ENGLISH_FUNCTION_WORDS} or {title}
 
 
 def is_borne_out(title: str, text: str, writer: TitleWriter) -> bool:
