@@ -41,6 +41,7 @@ class SectorConfig(PortableConfig):
         boundary_threshold: The probability from which `learned`, `joint` and `pooled` place a boundary.
         unbroken_threshold: The same for a text of one paragraph. There a boundary's probability spreads over
             several sentences, so a lower one suits. `None` is `boundary_threshold`.
+        chars_a_section: A long text gets at least one section for so many characters, however unsure the model is.
         boundary_cues: Also give the LSTMs each sentence's length, first words and likeness to its neighbours.
         cohesion_size: The cells of two further LSTMs, which read for the boundary output how the words of each
             sentence recur around it. That output then also says where a subsection or a paragraph might open.
@@ -85,6 +86,7 @@ class SectorConfig(PortableConfig):
     boundary_output: bool = False
     boundary_threshold: float = 0.35
     unbroken_threshold: float | None = None
+    chars_a_section: int | None = None
     boundary_cues: bool = False
     cohesion_size: int = 0
     cue_words_size: int = 0
@@ -116,6 +118,7 @@ class SectorConfig(PortableConfig):
         check_count("num_heading_words", self.num_heading_words, minimum=0)
         check_count("cohesion_size", self.cohesion_size, minimum=0)
         check_count("max_sentences", self.max_sentences, optional=True)
+        check_count("chars_a_section", self.chars_a_section, optional=True)
         if self.cohesion_size and (self.sentence_encoder != "emb" or not self.boundary_output):
             raise ValueError("cohesion_size needs the emb sentence encoder and a boundary output.")
         if self.probe_words and (self.sentence_encoder != "transformer" or self.boundary_output or not self.labels):

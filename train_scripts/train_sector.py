@@ -54,6 +54,7 @@ _ADJUSTABLE_FLAGS = (
     "unbroken_threshold",
     "hidden_breaks_share",
     "max_sentences",
+    "chars_a_section",
     "contrast_weight",
     "wordless_weight",
     "topic_shortcut",
@@ -108,6 +109,7 @@ class SectorArguments(RunArguments):
     topic_shortcut: bool | None = flag(None, "Give the topic embedding the sentence's own vector too.")
     only_topics: bool | None = flag(None, "Train the layers from the topic embedding on, so that boundary scores stay.")
     max_sentences: int | None = flag(None, "The pipeline reads a longer document in windows.")
+    chars_a_section: int | None = flag(None, "A long text gets at least one section for so many characters.")
     hidden_breaks_share: float | None = flag(None, "Hide line breaks from this share of documents. By default 0.4.")
     single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.25.")
     captions_share: float | None = flag(None, "Add this share of the articles again, without punctuation.")

@@ -13,6 +13,7 @@ from rubricate_core.titles.section_words import Extent, keywords
 from .chapters import as_chapters
 from .chunking import Chunk, Chunker
 from .decoding import Boundaries, cut_gains, find_boundaries
+from .length_prior import with_enough_sections
 from .levels import resized
 from .section import Section
 from .sentence_scores import SentenceScores
@@ -40,6 +41,8 @@ def section_boundaries(chunker: Chunker, scores: SentenceScores, config: Any) ->
     if chunker.options.candidate_labels:
         naming = installed("naming.named_sections", "candidate_labels")
         found = naming.name_sentences(chunker.outline, scores, found, chunker.options)
+    elif config.chars_a_section:
+        found = with_enough_sections(chunker, scores, found, config.chars_a_section)
     return resized(chunker, scores, found)
 
 

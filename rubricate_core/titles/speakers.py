@@ -21,6 +21,10 @@ def without_speakers(sections: Sequence[str]) -> tuple[list[str], frozenset[str]
     return texts, frozenset(words_of(" ".join(names)))
 
 
+def count_turns(text: str) -> int:
+    return sum(uses for uses in Counter(_LABEL.findall(text)).values() if uses > 1)
+
+
 def words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 

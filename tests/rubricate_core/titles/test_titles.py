@@ -97,11 +97,11 @@ def test_a_speaker_titles_nothing(form):
 
 
 class Writer:
-    def __init__(self, title):
-        self.title = title
+    def __init__(self, *drafts):
+        self.drafts = list(drafts)
 
     def write_titles(self, prompts):
-        return [self.title] * len(prompts)
+        return [self.drafts] * len(prompts)
 
     def is_common_word(self, word):
         return word in ("rules", "overview")
@@ -123,3 +123,9 @@ def test_a_written_title_must_be_borne_out(language, title, is_taken):
     texts = [list(SECTIONS[language].values())]
     ((first, _),) = written_titles(texts, titling.phrase_choices(texts, installed_ranker()), [["", ""]], Writer(title))
     assert (first.titles[0] == title) == is_taken
+
+
+def test_the_draft_that_agrees_most_with_the_others_is_taken():
+    texts, writer = [list(SECTIONS["English"].values())], Writer("Overview", "Leave in Norway", "Parental leave rules")
+    ((first, _),) = written_titles(texts, titling.phrase_choices(texts, installed_ranker()), [["", ""]], writer)
+    assert first.titles[:2] == ["Parental leave rules", "Overview"]
