@@ -15,10 +15,10 @@ from .meanings import meanings, unit
 
 # Chosen on validation splits. Each is a kind of evidence's weight, and how much of its mean over the document is
 # taken off: a word that a text has throughout says little of one part.
-_TABLE, _WORDS, _KNOWN_TEXT, _ENCODER = (5.0, 1.0), (2.1, 0.3), (12.0, 0.6), (6.0, 0.7)
-_OPENING_WORDS, _KNOWN_PLACE = 3.6, 0.15
+_TABLE, _WORDS, _KNOWN_TEXT, _ENCODER = (3.6, 1.0), (2.4, 0.3), (8.6, 0.6), (2.9, 0.7)
+_OPENING_WORDS, _KNOWN_PLACE = 2.6, 0.17
 # A name of several words is less like any one sentence.
-_LONG_NAME = 0.55
+_LONG_NAME = 0.4
 _LEAST_WORD_LIKENESS = 0.3
 # A text of so few sentences has no mean to speak of.
 _FEW_SENTENCES = 8

@@ -15,7 +15,7 @@ from rubricate_core.task import sigmoid, softmax
 from .name_evidence import NameMatcher
 
 # What a name must beat. Among many names, one nearly always fits.
-_OTHER_LOGIT, _OTHER_A_NAME = 0.9, -0.25
+_OTHER_LOGIT, _OTHER_A_NAME = 1.4, -0.45
 # A heading counts from the first likeness on, and in full from the second.
 _HEADING_LIKENESS, _HEADING_WEIGHT = (0.55, 0.9), 9.0
 # Its author has called it something else.
@@ -23,7 +23,7 @@ _OTHER_HEADING_WEIGHT = 0.3
 # So short a sentence may be a heading that runs on in its paragraph, as in "Termination. Either party may".
 _RUN_IN_WORDS, _RUN_IN_WEIGHTS = 5, (0.5, 0.3, 0.15)
 # The chance that the label is drawn anew: anywhere, at a paragraph, as a share of the model's own, and at a heading.
-_ANYWHERE, _AT_PARAGRAPH, _AT_BOUNDARY, _AT_HEADING = 0.003, 0.04, 0.4, 0.95
+_ANYWHERE, _AT_PARAGRAPH, _AT_BOUNDARY, _AT_HEADING = 0.001, 0.04, 0.4, 0.95
 
 
 def name_sentences(outline: Outline, scores: SentenceScores, found: Boundaries, options: SectionOptions) -> Boundaries:
