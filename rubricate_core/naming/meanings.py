@@ -1,4 +1,4 @@
-"""Vectors for words, names and sentences: from the multilingual table, and for English from a sentence encoder."""
+"""Vectors for words, names and sentences: from the multilingual table, and from a sentence encoder."""
 
 from collections.abc import Sequence
 from functools import cache, cached_property
@@ -14,6 +14,8 @@ from rubricate_core.runtime.workers import usable_cores
 from rubricate_core.text.split_document import as_document
 from rubricate_core.text.words import normalize
 
+from .multilingual_encoder import MultilingualEncoder
+
 # The first has the table and the pieces' rarities, and the second a frozen all-MiniLM-L6-v2.
 _MULTILINGUAL, _ENGLISH = "general", "diseases"
 _TEXTS_AT_ONCE = 2000
@@ -28,7 +30,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 class Meanings:
     def __init__(self) -> None:
         packed, manifest = packed_folder(_MULTILINGUAL), read_manifest(_MULTILINGUAL)
-        self._cut = Pieces(manifest["sources"]["tokenizer"], {}).cut
+        self._pieces = Pieces(manifest["sources"]["tokenizer"], {})
         self._table = read_tensors(packed, manifest["table"]["file"], manifest)
         self._rarities = read_tensors(packed, WEIGHTS_FILE, manifest)["cohesion.rarities"].astype(np.float32)
 
@@ -36,7 +38,7 @@ class Meanings:
         """Unit vectors, in which rare pieces count most. All languages share their space."""
         vectors = np.zeros((len(texts), len(self._table["levels"])), np.float32)
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            packed = self._cut([normalize(text) for text in texts[start : start + _TEXTS_AT_ONCE]])
+            packed = self._pieces.cut([normalize(text) for text in texts[start : start + _TEXTS_AT_ONCE]])
             ids = np.frombuffer(b"".join(packed), np.intc)
             distinct, rows = np.unique(ids, return_inverse=True)
             table = (
@@ -57,6 +59,15 @@ class Meanings:
     def english_vectors(self, texts: Sequence[str]) -> np.ndarray:
         features = self._encoder.encode([as_document({"sentences": list(texts)})])
         return self._encoder.sentence_states(features, (1, len(texts)))[0]
+
+    @cached_property
+    def _multilingual_encoder(self) -> MultilingualEncoder:
+        return MultilingualEncoder(self._pieces, usable_cores())
+
+    def multilingual_vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """Less the empty text's, which all have something of."""
+        vectors = self._multilingual_encoder(["", *texts])
+        return unit(vectors[1:] - vectors[0])
 
     def are_english(self, names: Sequence[str]) -> bool:
         words = " ".join(names).split()

@@ -15,11 +15,11 @@ from rubricate_core.task import sigmoid, softmax
 from .name_evidence import NameMatcher
 
 # What a name must beat. Among many names, one nearly always fits.
-_OTHER_LOGIT, _OTHER_A_NAME = 1.4, -0.45
+_OTHER_LOGIT, _OTHER_A_NAME = 0.8, -0.28
 # A heading counts from the first likeness on, and in full from the second.
 _HEADING_LIKENESS, _HEADING_WEIGHT = (0.55, 0.9), 9.0
 # Its author has called it something else.
-_OTHER_HEADING_WEIGHT = 0.3
+_OTHER_HEADING_WEIGHT = 0.5
 # So short a sentence may be a heading that runs on in its paragraph, as in "Termination. Either party may".
 _RUN_IN_WORDS, _RUN_IN_WEIGHTS = 5, (0.5, 0.3, 0.15)
 # The chance that the label is drawn anew: anywhere, at a paragraph, as a share of the model's own, and at a heading.
@@ -33,7 +33,7 @@ def name_sentences(outline: Outline, scores: SentenceScores, found: Boundaries, 
     named = {name: own for index, (name, own) in enumerate(labels.items()) if index != other}
     if not named:
         raise ValueError("candidate_labels needs a name beside Other.")
-    matcher, sentences = NameMatcher(named), document.sentences
+    matcher, sentences = NameMatcher(named, document.text), document.sentences
     opens_paragraph = np.array([span.opens_paragraph for span in document.spans])
     chances = np.zeros(len(sentences)) if scores.boundary_logits is None else sigmoid(scores.boundary_logits)
     changes = _ANYWHERE + _AT_PARAGRAPH * opens_paragraph + _AT_BOUNDARY * chances

@@ -11,7 +11,7 @@ import safetensors.numpy
 READY_MODELS = ("abstracts", "abstracts-multilingual", "abstracts-small", "diseases", "general", "papers")
 PACKED_DIR = Path(__file__).parent / "packed"
 TABLE_FILE, TITLE_ADAPTER = PACKED_DIR / "tables/multilingual.safetensors", PACKED_DIR / "titles/adapter.safetensors"
-HEADINGS_FILE = PACKED_DIR / "tables/headings.safetensors"
+HEADINGS_FILE, NAMES_ENCODER_DIR = PACKED_DIR / "tables/headings.safetensors", PACKED_DIR / "names-encoder"
 MANIFEST_FILE, WEIGHTS_FILE, CARD_FILE = "manifest.json", "weights.safetensors", "README.md"
 CONFIG_FILE, PROCESSOR_FILE = "config.json", "processor_config.json"
 

@@ -3,6 +3,7 @@
 It can be stopped at any point and repeated. `titles` trains the ranker of title phrases, and `title-writer` the
 adapter that builds on it. `table` distils the word vectors that several models share, after which each of those must
 be trained again. `headings` sums up common headings for `candidate_labels`, and follows `general`.
+`names-encoder` exports the multilingual encoder that they also use.
 """
 
 import argparse
@@ -20,13 +21,22 @@ from transformers import AutoModel
 
 from dataset_scripts import export_corpus, load_corpus
 from rubricate_core.ready.compact_tables import compress_table
-from rubricate_core.ready.manifests import HEADINGS_FILE, PACKED_DIR, READY_MODELS, TABLE_FILE, TITLE_ADAPTER
+from rubricate_core.ready.manifests import (
+    HEADINGS_FILE,
+    NAMES_ENCODER_DIR,
+    PACKED_DIR,
+    READY_MODELS,
+    TABLE_FILE,
+    TITLE_ADAPTER,
+    read_manifest,
+)
 from rubricate_core.titles.ranker import Ranker, ranker_path
 
 from ..corpora.seen_documents import remember
 from ..corpora.splits import Split
 from .abstracts_corpus import joined_corpus
 from .heading_table import heading_table
+from .multilingual_encoder import pack_encoder
 from .non_nouns import non_nouns
 from .packing import pack_model
 from .title_adapter import train_adapter
@@ -110,6 +120,11 @@ def train_headings(data_dir: Path) -> None:
     safetensors.numpy.save_file(heading_table(articles), HEADINGS_FILE)
 
 
+def export_names_encoder(_data_dir: Path) -> None:
+    source = read_manifest("general")["sources"]["tokenizer"]
+    pack_encoder(source["model"], source["revision"], NAMES_ENCODER_DIR)
+
+
 def train_table(data_dir: Path) -> None:
     recipe, generator, sentences = read_recipe("general"), random.Random(_SEED), list[str]()
     for corpus in recipe["corpora"]:
@@ -138,6 +153,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         "title-writer": train_title_writer,
         "table": train_table,
         "headings": train_headings,
+        "names-encoder": export_names_encoder,
     }
     parser.add_argument("name", choices=[*READY_MODELS, *parts])
     parser.add_argument("--data_dir", type=Path, required=True, help="a folder with one folder a corpus")

@@ -20,6 +20,8 @@ from .onnx_operators import OPSET, own_operators
 Tensors = Mapping[str, torch.Tensor]
 
 _SAMPLES = ["One comes first. Two is next, and longer. Three ends it.\nFour is new. So is five.", "Six. Seven too."]
+_MASK = torch.tensor([[1] * 7, [1] * 4 + [0] * 3])
+_TOKENS = {"input_ids": 5 * _MASK, "attention_mask": _MASK}
 _PREFIX = "model."
 
 
@@ -40,8 +42,7 @@ def export_graphs(model: Any, folder: Path, by_piece: bool) -> dict[str, list[st
     if config.encoder_config is not None:
         getattr(model, "sentence_encoder", model).encoder.set_attn_implementation("eager")
     if config.encoder_config is not None or config.task == ROLES_TASK:
-        mask = torch.tensor([[1] * 7, [1] * 4 + [0] * 3])
-        parts[ENCODER_GRAPH] = _encode, {"input_ids": 5 * mask, "attention_mask": mask}
+        parts[ENCODER_GRAPH] = _encode, _TOKENS
         batch["sentence_states"] = torch.zeros(*batch["sentence_mask"].shape, config.sentence_size)
     if config.task == ROLES_TASK:
         inputs = ("sentence_states", "sentence_mask", "word_ids", "word_sentence_ids")
@@ -50,6 +51,13 @@ def export_graphs(model: Any, folder: Path, by_piece: bool) -> dict[str, list[st
         parts[SCORES_GRAPH] = _score_sections, batch
     pieces = len(model.processor.tokenizer) if by_piece else None
     return {name: _export(model, run, inputs, folder / name, pieces) for name, (run, inputs) in parts.items()}
+
+
+def export_encoder(encoder: Any, path: Path) -> list[str]:
+    """A bare one, whose word pieces are an input."""
+    return _export(
+        encoder, lambda own, **inputs: {"states": own(**inputs)[0]}, _TOKENS, path, encoder.config.vocab_size
+    )
 
 
 def _encode(model: Any, **inputs: torch.Tensor) -> Tensors:
