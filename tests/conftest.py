@@ -48,19 +48,20 @@ import pathlib, sys
 import huggingface_hub
 import rubricate
 from rubricate.labellers import open_labeller
-from rubricate_core.ready.manifests import READY_MODELS
+from rubricate_core.ready.manifests import READY_MODELS, read_manifest
 
 for name in READY_MODELS:
     open_labeller(None, name)
     rubricate.ready_model(name)
 rubricate.sections("", max_tokens=9)
-rubricate.sections("A text.", titles="generated", candidate_labels=["text"])
+for label in ("text", "Überblick"):
+    rubricate.sections("A text.", titles="generated", candidate_labels=[label])
 from train_scripts.starting.pretrained import MINILM, load_encoder
 
 load_encoder(MINILM)
-# `fit` and the writer of titles load these by name.
+# `fit`, the writer of titles and foreign names load these by name.
 pathlib.Path(sys.argv[1]).mkdir(exist_ok=True)
-for name in (MINILM, "google/flan-t5-small"):
+for name in (MINILM, "google/flan-t5-small", read_manifest("general")["hub_model"]):
     folder = "models--" + name.replace("/", "--")
     pathlib.Path(sys.argv[1], folder).symlink_to(pathlib.Path(huggingface_hub.constants.HF_HUB_CACHE, folder))
 """

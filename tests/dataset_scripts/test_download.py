@@ -28,7 +28,11 @@ def wikisection_archive():
 
 
 CONTENTS = {
-    "chemical": [b"tide rose\r\n" * 5, b"Result\r\n" * 5, b"1\r\n" * 5],
+    "chemical": [
+        b"tide rose\r\nwave fell\r\nreef grew\r\nsalt dried\r\nsail tore\r\n",
+        b"Result\r\n" * 5,
+        b"1\r\n" * 5,
+    ],
     "nicta_piboso": [b"###1\nstudy design\tA survey .\n\n"] * 3,
     "csabstract": [b'1\tMETHODS\t"We said ""go""."\n'] * 3,
     "pubmed20k": [b"###7\nRESULTS\tTides rose .\n\n"] * 3,

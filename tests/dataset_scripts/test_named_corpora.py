@@ -18,8 +18,8 @@ def data_dir(shared, name):
 @pytest.mark.parametrize(
     ("name", "splits", "sizes", "labels"),
     [
-        ("chemical", "official", [579, 193, 193], 7),
-        ("chemical", "paper", [579, 193, 193], 7),
+        ("chemical", "official", [564, 193, 193], 7),
+        ("chemical", "paper", [564, 193, 193], 7),
         ("nicta_piboso", "official", [720, 80, 200], 6),
         ("nicta_piboso", "paper", [600, 200, 200], 6),
         ("csabstract", "official", [450, 112, 90], 5),

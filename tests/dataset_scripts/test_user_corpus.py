@@ -82,7 +82,7 @@ def test_files_as_people_save_them(tmp_path, name, content):
         ("a.jsonl", JSONL + '{"sentences": ["A.", "B."], "labels": ["x"]}', "line 3: 2 sentences, but 1 labels"),
         ("a.jsonl", JSONL + '{"sentences": ["A."]}', "line 3: no 'labels'"),
         ("a.jsonl", JSONL + '{"sentences": [" "], "labels": ["x"]}', "line 3: a sentence must be"),
-        ("a.jsonl", JSONL + '{"sentences": ["A."], "labels": [null]}', "line 3: a label must be"),
+        ("a.jsonl", JSONL + '{"sentences": ["A."], "labels": [null]}', "line 3.*the label is empty"),
         ("a.jsonl", JSONL + "[1]", "line 3: expected a JSON object"),
         ("a.json", json.dumps(DOCUMENTS)[:-1], "line 1: the file ends before its JSON list does"),
         ("a.jsonl", "\n", "line 1: the file is empty"),
@@ -93,7 +93,7 @@ def test_files_as_people_save_them(tmp_path, name, content):
         ("a.csv", CSV + 'c,"Open quote.,x\nc,More.,x\n', "line 5: a quote is not closed"),
         ("a.csv", CSV + 'c,"Open quote.,x\nc,It is 5",x\n', "line 5: a quote is not closed"),
         ("a.csv", CSV + "c,One, two.,x\n", "line 5: 4 cells"),
-        ("a.csv", CSV + "c,Unlabelled.,\n", "line 5: a label must be"),
+        ("a.csv", CSV + "c,Unlabelled.,\n", "line 5.*the label is empty"),
         ("a.csv", CSV + ",No id.,x\n", "line 5: the document id is empty"),
         ("a.csv", b"PK\x03\x04\x00\x81binary", "is a zip archive"),
         (

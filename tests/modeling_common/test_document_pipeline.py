@@ -119,7 +119,8 @@ def test_wrong_argument_values_are_errors(pipe, options):
 
 
 def test_top_k_adds_a_ranking(pipe):
-    best, two, everything = (pipe(ARTICLES[0], **options)[0] for options in ({}, {"top_k": 2}, {"top_k": None}))
+    best, two, everything = (pipe(ARTICLES[0], **options)[0] for options in ({}, {"top_k": 2}, {"top_k": "all"}))
+    assert pipe(ARTICLES[0], top_k=None)[0] == best
     scores = [entry["score"] for entry in everything["scores"]]
     assert two["scores"] == everything["scores"][:2]
     assert two["scores"][0] == {"label": best["label"], "score": best["score"]}

@@ -23,7 +23,7 @@ WITHOUT_A_MODEL = """
 import json, sys, rubricate
 assert "torch" not in sys.modules
 from rubricate import pipelines
-pipelines.ready_model = {"abstracts": sys.argv[1], "general": sys.argv[2]}.get
+pipelines.ready_model = {"abstracts-multilingual": sys.argv[1], "general": sys.argv[2]}.get
 rubricate.register()
 import transformers
 made = [transformers.pipeline(task).model for task in ("sequential-sentence-classification", "topic-segmentation")]

@@ -36,7 +36,7 @@ def test_the_windows_differ_most_where_the_words_change(cohesive_sector_model):
 def test_the_wordless_reading_is_that_of_no_wording(cohesive_sector_model):
     reader, mask = cohesive_sector_model.eval().cohesion, torch.tensor([[1, 1, 1], [1, 1, 0]])
     measured, flags = torch.randn(2, 3, NUM_CUES), torch.ones(2, 3, NUM_FLAGS)
-    wording = torch.randn(2, 3, 2 * reader.subject.out_features)
+    wording = torch.randn(2, 3, reader.mix.in_features - NUM_CUES - NUM_FLAGS)
     alone = [reader(measured, flags, own, mask, also_wordless=False) for own in (wording, 0 * wording)]
     assert not torch.allclose(*alone)
     torch.testing.assert_close(reader(measured, flags, wording, mask, also_wordless=True), torch.cat(alone))
@@ -54,19 +54,18 @@ def test_pooling_adds_up_a_spread_boundary_and_keeps_two_sure_ones():
 
 @pytest.mark.parametrize("count", [33, 64, 100])
 def test_windows_give_each_sentence_its_own_output(count):
-    lengths = torch.tensor([[2] * count, [2] * 5 + [0] * (count - 5)])
-    batch = {
-        "input_ids": torch.arange(2 * count).repeat(2, 1),
-        "sentence_lengths": lengths,
-        "sentence_mask": lengths // 2,
+    features = {
+        "input_ids": np.arange(2 * count),
+        "sentence_lengths": np.full(count, 2),
+        "sentence_mask": np.ones(count),
     }
 
-    def read(part):
-        assert part["sentence_mask"].shape[1] <= 32
-        return {"first_ids": part["input_ids"][:, ::2]}
+    def read(parts):
+        (part,) = parts
+        assert len(part["sentence_mask"]) <= 32
+        return {"first_ids": part["input_ids"][None, ::2]}
 
-    found = read_in_windows(read, batch, 32)["first_ids"]
-    assert found[0].tolist() == list(range(0, 2 * count, 2)) and found[1, :5].tolist() == [0, 2, 4, 6, 8]
+    assert read_in_windows(read, features, 32)["first_ids"].tolist() == list(range(0, 2 * count, 2))
 
 
 def test_a_long_document_is_the_same_alone_and_in_a_batch(cohesive_sector_model):

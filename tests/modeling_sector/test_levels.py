@@ -37,7 +37,8 @@ def test_no_section_is_a_sliver(sections, count):
 
 
 def test_a_long_talk_gets_sections_however_unsure_the_model_is(cohesive_sector_model, monkeypatch):
-    for name, value in {"chars_a_section": 2000, "boundary_threshold": 0.9999, "contrast_weight": 0.0}.items():
+    unsure = {"segmentation_method": "learned", "boundary_threshold": 0.9999, "contrast_weight": 0.0}
+    for name, value in {"chars_a_section": 2000, **unsure}.items():
         monkeypatch.setattr(cohesive_sector_model.config, name, value)
     sections, turn = rubricate.pipeline(model=cohesive_sector_model), "The tide came in over the reef. "
     talk, meeting = (f"Ann: {turn * size}\nBo Li: {turn * size}\n" * (300 // size) for size in (10, 1))

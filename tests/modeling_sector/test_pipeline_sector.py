@@ -30,7 +30,7 @@ def learned(improved_sector_model):
 @settings(max_examples=100)
 @given(texts, st.sampled_from(SEGMENTATION_METHODS), st.sampled_from(BEMD_FORMS), st.sampled_from([None, 1, 30]))
 def test_every_method_covers_any_text_within_the_maximum(learned, text, method, form, max_chars):
-    result = learned(text, method=method, bemd_form=form, max_chars=max_chars)
+    result = learned(text, method=method, bemd_form=form if method == "bemd" else None, max_chars=max_chars)
     assert_covers(text, result)
     assert all(len(section["text"]) <= (max_chars or len(text)) for section in result)
 

@@ -42,7 +42,7 @@ def test_a_model_that_ran_in_int8_is_saved_as_it_was(encoders, tmp_path, monkeyp
 
 def test_without_the_instructions_and_the_extra_it_stays_in_fp32(intent_model, monkeypatch, caplog):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    monkeypatch.setitem(sys.modules, "onnx", None)
     fast = rubricate.pipeline(model=copy.deepcopy(intent_model), fast=True, device="cpu")
     assert fast.precision == "fp32" and "stays in fp32" in caplog.text
     assert scores(fast) == scores(rubricate.pipeline(model=intent_model, device="cpu"))

@@ -239,7 +239,7 @@ def long_report(intent_model, tmp_path_factory):
 
 
 def test_a_role_unticked_during_loading_stays_hidden(long_report, browser):
-    first, rest = long_report.read_bytes().split(b'<article id="r100">')
+    first, rest = long_report.read_bytes().split(b'<article id="r100"')
     go_on = threading.Event()
 
     class InTwoParts(QuietHandler):
@@ -250,7 +250,7 @@ def test_a_role_unticked_during_loading_stays_hidden(long_report, browser):
             self.end_headers()
             self.wfile.write(first)
             go_on.wait(60)
-            self.wfile.write(b'<article id="r100">' + rest)
+            self.wfile.write(b'<article id="r100"' + rest)
 
     with serve(InTwoParts) as server, closing(browser.new_page()) as page:
         page.goto(server.url, wait_until="commit")

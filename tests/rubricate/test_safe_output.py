@@ -175,8 +175,10 @@ def test_a_journal_of_version_1_is_upgraded_unless_the_model_differs(command, mo
     with pytest.raises(SystemExit, match="differs from the stopped one in: model"):
         resume_from(total + 1)
     resume_from(total)
-    resumed, whole = ((tmp_path / name).read_text().splitlines() for name in ("out.jsonl", "whole.jsonl"))
-    assert json.loads(resumed[0])["title"] == "kept" and resumed[1:] == whole[1:]
+    resumed, whole = (
+        list(map(json.loads, (tmp_path / name).read_text().splitlines())) for name in ("out.jsonl", "whole.jsonl")
+    )
+    assert resumed[0]["title"] == "kept" and resumed[1:] == whole[1:]
 
 
 def test_a_change_in_any_weight_changes_a_models_hash(model_folders):
@@ -193,7 +195,7 @@ def test_an_existing_output_needs_overwrite(command, tmp_path, name):
         command("sections", "notes", "-o", name)
     assert (tmp_path / name).read_text() == content
     command("sections", "notes", "-o", name, "--overwrite")
-    assert (tmp_path / name).stat().st_size > 100
+    assert (tmp_path / name).stat().st_size > len(content)
 
 
 def test_a_broken_file_among_named_ones_costs_only_itself(command, tmp_path):

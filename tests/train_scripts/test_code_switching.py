@@ -11,7 +11,7 @@ from train_scripts.corpora.code_switching import CodeSwitcher
 def test_pieces_change_and_each_sentence_keeps_its_label(light_intent_model, shortened_share):
     model, generator = light_intent_model, np.random.default_rng(0)
     rows = [{**row, "labels": list(map(corpora.ROLES.index, row["labels"]))} for row in corpora.abstracts(9)]
-    examples = [{**model.processor.encode(row["sentences"]), "labels": row["labels"]} for row in rows]
+    examples = [{**model.processor.encode({"sentences": row["sentences"]}), "labels": row["labels"]} for row in rows]
     switcher = CodeSwitcher(model, examples, ["Latin"], shortened_share)
     for example in examples:
         switched = switcher(example, generator)

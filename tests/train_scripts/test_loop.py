@@ -176,7 +176,7 @@ def test_a_checkpoint_of_version_1_keeps_its_rule_for_words(flags, tmp_path, mon
     def as_version_1(self, state):
         if (self.checkpoint_dir / "state.pt").exists():
             raise KeyboardInterrupt
-        state["fingerprint"] = {name: own for name, own in state["fingerprint"].items() if name != "whole_words"}
+        state["fingerprint"] = {name: own for name, own in state["fingerprint"].items() if name != "words"}
         save(self, {**state, "version": 1})
 
     with monkeypatch.context() as patch:

@@ -37,6 +37,7 @@ print(rubricate.sections("Wave tide.", candidate_labels=["sea"])[0]["text"])
 """
 ADAPTERS = """
 import sys
+sys.modules["torch"] = sys.modules["transformers"] = None
 import haystack
 from llama_index.core import Document
 from rubricate.integrations import haystack as for_haystack, langchain, llama_index
@@ -44,7 +45,6 @@ from rubricate.integrations import haystack as for_haystack, langchain, llama_in
 print(langchain.SectionSplitter().split_text("Wave.")[0])
 print(llama_index.SectionNodeParser()([Document(text="Tide.")])[0].text)
 print(for_haystack.SectionSplitter().run([haystack.Document(content="Reef.")])["documents"][0].content)
-print("torch" in sys.modules)
 """
 
 
@@ -68,7 +68,7 @@ def test_the_commands_import_neither_torch_nor_transformers():
 
 
 def test_nor_do_the_adapters():
-    assert run(["-c", ADAPTERS]).split() == ["Wave.", "Tide.", "Reef.", "False"]
+    assert run(["-c", ADAPTERS]).split() == ["Wave.", "Tide.", "Reef."]
 
 
 def test_workers_change_no_result_and_a_generator_gives_an_iterator(monkeypatch):

@@ -32,6 +32,8 @@ def table(path, rows, header=("id", "sentence", "label"), delimiter=","):
         book = openpyxl.Workbook()
         for row in (["My labels"], header, *rows):
             book.active.append(list(row))
+        for cell in (own for row in book.active for own in row if own.data_type == "f"):
+            cell.data_type = "s"
         book.save(path)
     else:
         with path.open("w", newline="", encoding="utf-8-sig") as file:
