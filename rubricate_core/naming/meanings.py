@@ -65,8 +65,11 @@ class Meanings:
         return MultilingualEncoder(self._pieces, usable_cores())
 
     def multilingual_vectors(self, texts: Sequence[str]) -> np.ndarray:
-        """Less the empty text's, which all have something of."""
-        vectors = self._multilingual_encoder(["", *texts])
+        return unit(self._multilingual_encoder(texts))
+
+    def multilingual_word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        """Less the empty text's, which any few words have much of."""
+        vectors = self._multilingual_encoder(["", *words])
         return unit(vectors[1:] - vectors[0])
 
     def are_english(self, names: Sequence[str]) -> bool:

@@ -16,8 +16,10 @@ from .meanings import meanings, unit
 # Chosen on validation splits. Each is a kind of evidence's weight, and how much of its mean over the document is
 # taken off: a word that a text has throughout says little of one part.
 _TABLE, _WORDS, _KNOWN_TEXT, _ENCODER = (3.6, 1.0), (2.4, 0.3), (8.6, 0.6), (2.9, 0.7)
-# To the multilingual encoder, any two texts are more alike than to the English one.
-_MULTILINGUAL_ENCODER, _MULTILINGUAL_EXCESS = (3.5, 0.9), 0.07
+# Taking the mean off hides that a whole text is like no name, so a cosine below this costs them all.
+_LEAST_LIKENESS, _UNLIKE_COST = 0.2, 6.0
+# To the encoder, any two words are more alike than in the table.
+_ENCODER_EXCESS = 0.07
 _OPENING_WORDS, _KNOWN_PLACE = 2.6, 0.17
 # A name of several words is less like any one sentence.
 _LONG_NAME = 0.4
@@ -62,16 +64,17 @@ class NameMatcher:
         evidence += weighed(hits**2, _OPENING_WORDS, 1) * openings[:, None] + _KNOWN_PLACE * trust * place
         evidence += _LONG_NAME * (lengths - lengths.mean())
         encode = self._meanings.english_vectors if self._is_english else self._meanings.multilingual_vectors
-        weights = _ENCODER if self._is_english else _MULTILINGUAL_ENCODER
-        return evidence + weighed(encode(sentences) @ encode(self._texts).T, *weights)
+        cosines = encode(sentences) @ encode(self._texts).T
+        shortfall = (_LEAST_LIKENESS - cosines.max(1, keepdims=True)).clip(min=0)
+        return evidence + weighed(cosines, *_ENCODER) - _UNLIKE_COST * shortfall
 
     def of_headings(self, headings: Sequence[str]) -> np.ndarray:
         """(headings, L), a cosine. Only the encoder, and not the table, knows "Haftung" for "liability"."""
         likeness = self._heading_likeness(headings, self._meanings.vectors)
         if self._is_english:
             return likeness
-        encoded = self._heading_likeness(headings, self._meanings.multilingual_vectors)
-        return np.maximum(likeness, encoded - _MULTILINGUAL_EXCESS)
+        encoded = self._heading_likeness(headings, self._meanings.multilingual_word_vectors)
+        return np.maximum(likeness, encoded - _ENCODER_EXCESS)
 
     def _heading_likeness(self, headings: Sequence[str], encode: Encoder) -> np.ndarray:
         """A heading may have further words than the name, but not lack one of its."""

@@ -15,7 +15,7 @@ from rubricate_core.task import sigmoid, softmax
 from .name_evidence import NameMatcher
 
 # What a name must beat. Among many names, one nearly always fits.
-_OTHER_LOGIT, _OTHER_A_NAME = 0.8, -0.28
+_OTHER_LOGIT, _OTHER_A_NAME = 0.7, -0.28
 # A heading counts from the first likeness on, and in full from the second.
 _HEADING_LIKENESS, _HEADING_WEIGHT = (0.55, 0.9), 9.0
 # Its author has called it something else.
