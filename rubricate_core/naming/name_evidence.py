@@ -20,6 +20,8 @@ _TABLE, _WORDS, _KNOWN_TEXT, _ENCODER = (3.6, 1.0), (2.4, 0.3), (8.6, 0.6), (2.9
 _LEAST_LIKENESS, _UNLIKE_COST = 0.2, 6.0
 # To the encoder, any two words are more alike than in the table.
 _ENCODER_EXCESS = 0.07
+# Between languages the table knows less, so it counts for less, and the encoder for more.
+_MULTILINGUAL_TABLE, _MULTILINGUAL_ENCODER = 0.6, (5.0, 0.9)
 _OPENING_WORDS, _KNOWN_PLACE = 2.6, 0.17
 # A name of several words is less like any one sentence.
 _LONG_NAME = 0.4
@@ -64,9 +66,10 @@ class NameMatcher:
         evidence += weighed(hits**2, _OPENING_WORDS, 1) * openings[:, None] + _KNOWN_PLACE * trust * place
         evidence += _LONG_NAME * (lengths - lengths.mean())
         encode = self._meanings.english_vectors if self._is_english else self._meanings.multilingual_vectors
+        share, weights = (1, _ENCODER) if self._is_english else (_MULTILINGUAL_TABLE, _MULTILINGUAL_ENCODER)
         cosines = encode(sentences) @ encode(self._texts).T
         shortfall = (_LEAST_LIKENESS - cosines.max(1, keepdims=True)).clip(min=0)
-        return evidence + weighed(cosines, *_ENCODER) - _UNLIKE_COST * shortfall
+        return share * evidence + weighed(cosines, *weights) - _UNLIKE_COST * shortfall
 
     def of_headings(self, headings: Sequence[str]) -> np.ndarray:
         """(headings, L), a cosine. Only the encoder, and not the table, knows "Haftung" for "liability"."""

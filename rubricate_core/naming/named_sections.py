@@ -23,7 +23,7 @@ _OTHER_HEADING_WEIGHT = 0.5
 # So short a sentence may be a heading that runs on in its paragraph, as in "Termination. Either party may".
 _RUN_IN_WORDS, _RUN_IN_WEIGHTS = 5, (0.5, 0.3, 0.15)
 # The chance that the label is drawn anew: anywhere, at a paragraph, as a share of the model's own, and at a heading.
-_ANYWHERE, _AT_PARAGRAPH, _AT_BOUNDARY, _AT_HEADING = 0.001, 0.04, 0.4, 0.95
+_ANYWHERE, _AT_PARAGRAPH, _AT_BOUNDARY, _AT_HEADING = 0.005, 0.14, 0.4, 0.95
 
 
 def name_sentences(outline: Outline, scores: SentenceScores, found: Boundaries, options: SectionOptions) -> Boundaries:

@@ -11,7 +11,7 @@ from .speakers import names_speakers, words_of
 
 _HINTS, _LONGEST_TITLE_WORDS = 4, 12
 _OPENING_CHARS = 600
-_STEM_LETTERS, _ONE_WORD_WEIGHT = 5, 0.8
+_STEM_LETTERS, _ONE_WORD_WEIGHT, _PHRASES_WEIGHT = 5, 0.8, 3
 
 
 class TitleWriter(Protocol):
@@ -56,8 +56,10 @@ def written_titles(
 def _agreement(groups: Sequence[Sequence[str]], title: str) -> float:
     """With the other drafts, and with the phrases. That picks a better title than the model's own score does."""
     own = _stems(title)
-    overlaps = (fmean(len(own & other) / (len(own) + len(other)) for other in map(_stems, group)) for group in groups)
-    return sum(overlaps) * (1 if " " in title else _ONE_WORD_WEIGHT)
+    drafts, phrases = (
+        fmean(len(own & other) / (len(own) + len(other)) for other in map(_stems, group)) for group in groups
+    )
+    return (drafts + _PHRASES_WEIGHT * phrases) * (1 if " " in title else _ONE_WORD_WEIGHT)
 
 
 def _stems(title: str) -> set[str]:

@@ -1,10 +1,15 @@
 """Sections under a user's names, with the ready models."""
 
+import os
+
 import pytest
+from transformers import AutoModel, AutoTokenizer
 
 import rubricate
 from rubricate.cli import main
 from rubricate.integrations.langchain import SectionSplitter
+from rubricate_core.naming.meanings import meanings, unit
+from rubricate_core.ready.manifests import read_manifest
 from tests.support.paths import ROOT
 from tests.support.results import assert_covers
 
@@ -83,3 +88,13 @@ def test_roles_point_to_fit():
         rubricate.roles("We asked 20 nurses.", candidate_labels=["population"])
     with pytest.raises(SystemExit, match="rubricate fit"):
         main(["roles", str(ROOT / "examples/abstract.txt"), "--labels", "population,outcome"])
+
+
+def test_the_exported_multilingual_encoder_is_the_hubs():
+    texts, source = ["Haftung", "", "Le contrat prend fin. " * 40], read_manifest("general")["sources"]["tokenizer"]
+    tokenizer, encoder = (
+        own.from_pretrained(source["model"], revision=source["revision"]) for own in (AutoTokenizer, AutoModel)
+    )
+    batch = tokenizer(texts, padding=True, truncation=True, max_length=128, return_tensors="pt")
+    sums = (encoder(**batch)[0] * batch["attention_mask"][..., None]).sum(1).detach().numpy()
+    assert meanings(os.getpid()).multilingual_vectors(texts) == pytest.approx(unit(sums), abs=1e-3)
