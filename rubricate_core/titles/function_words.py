@@ -18,6 +18,8 @@ _ENGLISH = """
     we've well were what what's whatever when where whereas whether which while who whom whose why will with
     within without won't would wouldn't yeah yep yes yet you you'd you'll you're you've your yourself
 """
+# They may stand in a title, as in "right of way", but make none alone.
+_REPLIES = "absolutely alright awesome bye cool definitely exactly good great hello hey hi nice right totally wow"
 _OTHERS = {
     "de": """
         aber alle allen als also auch auf aus bei beim bis bzw da dabei damit dann das dass dem den der deren
@@ -131,6 +133,7 @@ _KOREAN = "수 및 또는 그 이러한 대한 위해 있습니다 합니다 있
 
 CHINESE_FUNCTION_WORDS = _CHINESE.split()
 KOREAN_PARTICLES = _KOREAN_PARTICLES.split()
+REPLIES = frozenset(_REPLIES.split())
 LINKING_WORDS = frozenset(_LINKS.split())
 ENGLISH_FUNCTION_WORDS = frozenset(_ENGLISH.split())
 # A word such as "son" or "war" counts only where its own language's function words are common.

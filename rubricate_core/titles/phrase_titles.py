@@ -7,7 +7,7 @@ import numpy as np
 
 from rubricate_core.text.sentence_spans import SentenceSpan, cut_span
 
-from .function_words import is_english
+from .function_words import REPLIES, is_english
 from .phrases import HEADING_WORDS, Phrases
 from .ranker import Ranker
 from .section_words import SectionWords, in_neighbourhoods
@@ -56,15 +56,19 @@ def phrase_choices(documents: Sequence[Sequence[str]], ranker: Ranker) -> list[l
     found = (own for group in groups for own in _best_phrases(group, ranker))
     return [
         [
-            Choices(text, _without_names(phrases, speakers) or [_start(text)], speakers)
+            Choices(text, _without_chatter(phrases, speakers) or [_start(text)], speakers)
             for text, phrases in zip(openings, found, strict=False)
         ]
         for openings, speakers in read
     ]
 
 
-def _without_names(titles: list[str], speakers: frozenset[str]) -> list[str]:
-    return [own for own in titles if not any(names_speakers(part, speakers) for part in own.split(" and "))]
+def _without_chatter(titles: list[str], speakers: frozenset[str]) -> list[str]:
+    return [
+        own
+        for own in titles
+        if not any(part.lower() in REPLIES or names_speakers(part, speakers) for part in own.split(" and "))
+    ]
 
 
 def _best_phrases(documents: Sequence[Sequence[str]], ranker: Ranker) -> list[list[str]]:

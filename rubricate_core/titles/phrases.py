@@ -79,9 +79,10 @@ class Phrases:
         is_name = np.append(words.is_capitalised & self._is_content, False)
         goes_on_name = (gaps == JOINED) & is_name & np.roll(is_name, 1)
         sentences, is_opening = (gaps == OPENING).cumsum(), gaps[firsts] == OPENING
+        may_be_noun = is_content & ~np.append(words.is_german_non_noun, False)
         ways = (
             (gaps[firsts] != JOINED) | ~is_content[firsts - 1],
-            (gaps[lasts + 1] != JOINED) | ~is_content[lasts + 1],
+            (gaps[lasts + 1] != JOINED) | ~may_be_noun[lasts + 1],
             goes_on_name[firsts] | goes_on_name[lasts + 1],
             is_opening,
             gaps[lasts + 1] != JOINED,

@@ -78,6 +78,7 @@ class Ranker:
             + _FREE_EDGE_GAIN * phrases.free_edges
             - _CUT_NAME_COST * phrases.cuts_name
             - _NON_NOUN_COST * np.fromiter(map(self._non_nouns.__contains__, used), bool)[members[-1]]
+            - _NON_NOUN_COST * words.is_german_non_noun[phrases.lasts]
         )
 
     def _known(self, network: str, forms: Sequence[str]) -> np.ndarray:

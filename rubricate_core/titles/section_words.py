@@ -37,7 +37,8 @@ _LONGEST_WORD, _STEM = 30, 5
 # What may stand between two words: a space, a mark, or the end of a sentence.
 JOINED, MARKED, OPENING = range(3)
 _JOINS = {"": JOINED, " ": JOINED, "\xa0": JOINED}
-_ENGLISH_SHARE, _LANGUAGE_SHARE = 0.3, 0.5
+_ENGLISH_SHARE, _LANGUAGE_SHARE, _GERMAN_SHARE = 0.3, 0.5, 0.15
+_GERMAN = FUNCTION_WORDS["de"].difference(*(words for language, words in FUNCTION_WORDS.items() if language != "de"))
 # Bounds the memory that a long document takes.
 _CHARS_AT_ONCE = 200_000
 
@@ -105,6 +106,14 @@ class SectionWords:
             for word in self.forms
         ]
         return np.array(is_word, bool)[self.form_ids] & ~is_function
+
+    @cached_property
+    def is_german_non_noun(self) -> np.ndarray:
+        """(N,). German gives each noun a capital, unless its writer uses none."""
+        documents = self._documents[self.ids]
+        german, capitals = (np.bincount(documents, own) for own in (self.among(_GERMAN)[self.ids], self.is_capitalised))
+        is_german = np.minimum(german, capitals) >= _GERMAN_SHARE * np.bincount(documents)
+        return is_german[documents] & ~self.is_capitalised
 
     @cached_property
     def gap_kinds(self) -> np.ndarray:
