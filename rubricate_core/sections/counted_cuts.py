@@ -22,7 +22,9 @@ class Limit(NamedTuple):
     most: float = np.inf
 
 
-def best_cuts(offsets: np.ndarray, gains: np.ndarray, count: int, limits: Sequence[Limit] = ()) -> list[int] | None:
+def best_cuts(
+    offsets: np.ndarray, gains: np.ndarray, count: int, limits: Sequence[Limit] = (), evenness: float = _EVENNESS
+) -> list[int] | None:
     """The `count - 1` sentences that open the later parts, or `None` if the limits allow no such cut.
 
     `offsets` has each sentence's start and end in characters, and `gains` what a cut before it is worth.
@@ -33,7 +35,7 @@ def best_cuts(offsets: np.ndarray, gains: np.ndarray, count: int, limits: Sequen
     origins = np.arange(len(places))[:, None] - np.arange(band, 0, -1)
     firsts, lasts = places[origins.clip(min=0)], (places - 1).clip(min=0)[:, None]
     shares = (offsets[lasts, 1] - offsets[firsts, 0]).clip(min=1) * (count / max(offsets[-1, 1] - offsets[0, 0], 1))
-    worth = _EVENNESS * np.log(shares) - _SLIVER_COST * (shares < _SLIVER_SHARE) + np.append(gains, 0)[places, None]
+    worth = evenness * np.log(shares) - _SLIVER_COST * (shares < _SLIVER_SHARE) + np.append(gains, 0)[places, None]
     for limit in limits:
         sizes = limit.offsets[lasts, 1] - limit.offsets[firsts, 0]
         worth[(sizes < limit.least) | (sizes > limit.most)] = -np.inf

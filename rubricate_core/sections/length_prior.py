@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from rubricate_core.task import sigmoid
 from rubricate_core.titles.speakers import count_turns
 
 from .chunking import Chunker
 from .counted_cuts import best_cuts
 from .decoding import Boundaries
+from .learned_segmentation import pooled_boundaries
 from .levels import opening_gains
 from .outline import Outline
 from .sentence_scores import SentenceScores
@@ -15,6 +19,8 @@ from .sentence_scores import SentenceScores
 _FREE_CHARS = 30_000
 # In a meeting, the turns are shorter than this on average.
 _CHARS_A_TURN = 200
+# Nobody has asked for this number, so even lengths count for less than under `num_sections`.
+_EVENNESS, _TINY = 0.3, 1e-3
 
 
 def with_enough_sections(chunker: Chunker, scores: SentenceScores, found: Boundaries, chars_each: int) -> Boundaries:
@@ -26,8 +32,18 @@ def with_enough_sections(chunker: Chunker, scores: SentenceScores, found: Bounda
     count = min(round((size - (0 if _is_talk(outline) else _FREE_CHARS)) / chars_each), len(chunker.spans))
     if count <= len(found.boundaries) + 1:
         return found
-    cuts = best_cuts(chunker.offsets, opening_gains(outline, scores, found), count) or ()
+    gains = opening_gains(outline, scores, _expecting(count, scores, found))
+    cuts = best_cuts(chunker.offsets, gains, count, evenness=_EVENNESS) or ()
     return replace(found, boundaries=sorted({*cuts, *found.headed}), threshold=None)
+
+
+def _expecting(count: int, scores: SentenceScores, found: Boundaries) -> Boundaries:
+    """The strengths if the probabilities added up to that many sections, which pools them over shorter stretches."""
+    if scores.boundary_logits is None:
+        return found
+    chances = np.append(0, sigmoid(scores.boundary_logits[1:]).astype(np.float64))
+    chances = (chances * max((count - 1) / max(chances.sum(), _TINY), 1)).clip(max=1)
+    return replace(found, strengths=pooled_boundaries(chances, _TINY, sorted(found.headed))[1])
 
 
 def _is_talk(outline: Outline) -> bool:

@@ -75,6 +75,7 @@ def pack_model(
         manifest["table"] = {"file": table, "weight": name}
         del trained[name]
     (packed / WEIGHTS_FILE).write_bytes(safetensors.torch.save(trained))
+    model.config.name_or_path = ""  # the folder that it was trained in is nobody else's business
     model.config.to_json_file(packed / CONFIG_FILE, use_diff=False)
     _write_json(packed / PROCESSOR_FILE, model.processor.settings(), indent=None)
     manifest["graphs"] = graphs = export_graphs(model, packed, by_piece=bool(table))
