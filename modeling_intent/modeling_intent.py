@@ -195,7 +195,7 @@ class IntentModel(PortableModel):
         if sentences is None:
             sentences = read_sentences(self.encoder, config, input_ids, attention_mask, sentence_ids, num_sentences)
         with full_precision(sentences.device):
-            weight = self.classifier[-1].weight if self.probe is None else self.probe.transitions
+            weight: Any = self.classifier[-1].weight if self.probe is None else self.probe.transitions
             states = sentences = sentences.to(weight.dtype)
             if self.context is not None:
                 states = self.context(states, sentence_mask)

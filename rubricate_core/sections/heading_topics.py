@@ -68,7 +68,7 @@ def _topic_of(topics: Mapping[str, int], most_words: int, heading: str) -> int |
     words = heading_words(heading)
     sizes = range(len(words), 0, -1) if len(words) <= most_words else [len(words)]
     keys = (" ".join(words[start : start + size]) for size in sizes for start in range(len(words) - size + 1))
-    return next((topics[key] for key in keys if key in topics), None)
+    return next((topics[own] for key in keys for own in (key, key.removesuffix("s")) if own in topics), None)
 
 
 def _without_swallowers(paths: list[Path], topic_of: Any, others: Sequence[int]) -> list[Path]:

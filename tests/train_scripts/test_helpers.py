@@ -48,7 +48,7 @@ def test_cached_vectors_are_reused_but_only_for_the_same_encoder(improved_sector
 
 def test_common_headings_become_classes_as_people_spell_them():
     articles = [["Early life", "Career | Films", "1987"], ["Early Life", "Career", "1990"], ["Early life", "Rare"]]
-    articles += [["Career", "Rare"]]
+    articles += [["Career", "Rare", "early life"]]
     classes = choose_heading_classes([{"sections": [{"heading": own} for own in row]} for row in articles], 5)
     assert classes == ["Early life", "Career"]
     assert [heading_class(own, classes) for own in ("EARLY LIFE", "Military career", "Careers")] == [0, 1, None]

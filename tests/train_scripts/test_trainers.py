@@ -85,7 +85,10 @@ def test_intent_starts_from_another_intent_models_layers(flags, tmp_path):
 def test_a_label_keeps_its_weights_in_the_plural(intent_model, tmp_path):
     intent_model.save_pretrained(tmp_path)
     new = build_intent_model(
-        str(tmp_path), ["RESULTS", "aims", "Background"], 3 * [" ".join(corpora.WORDS)], classifier_hidden_size=16
+        str(tmp_path),
+        ["RESULTS", "aims", "Background"],
+        ["Wave tide.", "Wave reef.", "Wave."],
+        classifier_hidden_size=16,
     )
     assert torch.equal(new.classifier[-1].weight[[0, 2]], intent_model.classifier[-1].weight[[2, 0]])
 

@@ -189,8 +189,15 @@ def test_titles_are_generated_for_english_alone(ready):
 
 def test_papers_reaches_its_floors_and_finds_the_methods_in_jats(shared, test_split):
     pipeline, test = rubricate.pipeline(model="papers"), test_split("papers")
-    for split, floor in ((test, 0.86), (with_top_headings(test), 0.96)):
-        assert score_sector(pipeline.model, split, headings=False)["sentence_accuracy"] >= floor
+    for form, split in {"test": test, "headed": with_top_headings(test)}.items():
+        found = score_sector(pipeline.model, split, headings=False)["sentence_accuracy"]
+        assert found == on_the_card(kept_scores("papers")[form]["sentence_accuracy"]) and found >= 0.86
+    # The corpus calls a part with a name of its own `other`, which the model is not to do.
+    named = [
+        {**row, "sections": [own for own in row["sections"] if test.labels[own["label"]] != "other"]}
+        for row in with_top_headings(test).rows
+    ]
+    assert character_shares(Split(named, test.labels))["right"] >= 0.96
     found = character_shares(test_split("computing_papers"))
     assert found == on_the_card(kept_scores("papers")["computing_papers"]["test"]) and min(found.values()) >= 0.65
     for record in rubricate.read_records(sorted(shared.glob("data/exports/*.nxml")), rubricate.ReadOptions(True)):
@@ -222,3 +229,9 @@ def test_diseases_keeps_its_scores_on_a_sample(test_split):
         rubricate.pipeline(model="diseases").model, Split(test.rows[::10], test.labels), headings=False
     )
     assert (scores["pk"], scores["sentence_accuracy"]) == pytest.approx((0.185, 0.683), abs=0.005)
+
+
+def test_papers_knows_a_heading_in_the_plural(ready):
+    body = "Samples were stored at 4 degrees and weighed twice."
+    sections = rubricate.sections(f"## Methods\n\n{body}\n\n## Results and discussions\n\n{body}\n", "papers")
+    assert [own["label"] for own in sections] == ["methods", "results"]
