@@ -1,5 +1,7 @@
 """Two LSTMs of the boundary output's own, which read how a text hangs together. Shapes: B documents, S sentences."""
 
+from typing import Any
+
 import torch
 from torch import nn
 
@@ -67,7 +69,7 @@ class CohesionReader(nn.Module):
         """From the sentence vectors (B, S, width) and their ids -> (B, S, any)."""
         parts = [self.subject(vectors), self.edges(edge_vectors(input_ids, lengths, table))]
         if self.cue_words is not None:
-            distinct, rows = ids_in_a_row(input_ids, lengths).unique(return_inverse=True)
+            distinct, rows = _distinct(ids_in_a_row(input_ids, lengths))
             found, sizes = self.cue_words(_CUE_SCALE * table[distinct]).relu(), lengths.flatten()
             strongest = nn.functional.embedding_bag(rows, found, sizes.cumsum(0) - sizes, mode="max")
             parts.append(strongest.view(*lengths.shape, -1) / _CUE_SCALE)
@@ -87,6 +89,13 @@ class CohesionReader(nn.Module):
         return torch.cat([mixed, *states], dim=-1).view(len(readings), *mask.shape, -1)
 
 
+def _distinct(ids: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """As `unique` with its inverse, which is slow in ONNX Runtime."""
+    size: Any = nn.functional.pad(ids, (0, 1)).max() + 1
+    is_used = ids.new_zeros(size).scatter(0, ids, torch.ones_like(ids))
+    return is_used.nonzero()[:, 0], (is_used.cumsum(0) - 1)[ids]
+
+
 @torch.no_grad()
 def edge_vectors(input_ids: torch.Tensor, lengths: torch.Tensor, table: torch.Tensor) -> torch.Tensor:
     """The vectors of each sentence's first and last ids, and the sum of its opening ones, side by side."""
@@ -99,11 +108,8 @@ def edge_vectors(input_ids: torch.Tensor, lengths: torch.Tensor, table: torch.Te
     weights = ((places >= 0) & (places < sizes)) * scales
     # One more column, so that even a document without ids has one to look up.
     positions = ((lengths.cumsum(1) - lengths)[..., None] + places).clamp(min=0).clamp(max=input_ids.shape[1])
-    ids = nn.functional.pad(input_ids, (0, 1)).gather(1, positions.flatten(1))
-    bags = (
-        torch.arange(lengths.numel(), device=device)[:, None] * places.shape[-1] + opening[: _FIRST_IDS + _LAST_IDS + 1]
-    )
-    sums = nn.functional.embedding_bag(
-        ids.flatten(), table, bags.flatten(), mode="sum", per_sample_weights=weights.flatten()
-    )
-    return sums.view(*lengths.shape, -1)
+    ids = nn.functional.pad(input_ids, (0, 1)).gather(1, positions.flatten(1)).view_as(positions)
+    single = _FIRST_IDS + _LAST_IDS
+    edges = nn.functional.embedding(ids[..., :single], table) * weights[..., :single, None]
+    summed = weights[..., None, single:] @ nn.functional.embedding(ids[..., single:], table)
+    return torch.cat([edges, summed], dim=2).flatten(2)

@@ -33,6 +33,7 @@ from .corpora.heading_classes import (
     with_targets,
 )
 from .corpora.splits import MapDocuments, Split
+from .corpora.terse_texts import terse_texts
 from .errors import TrainingError
 from .running.arguments import SCHEDULES, RunArguments, flag
 from .running.recipe import Examples, ParameterGroup, Recipe
@@ -61,6 +62,7 @@ _ADJUSTABLE_FLAGS = (
     "whole_parts",
 )
 _TOPIC_LAYERS = ("shortcut", "topic_embedding", "topic_output", "heading_output")
+_BOUNDARY_LAYERS = ("cohesion", "boundary_output")
 # For a new model only.
 _ARCHITECTURES: dict[str, dict[str, Any]] = {
     "paper": {"sentence_encoder": "emb"},
@@ -108,6 +110,7 @@ class SectorArguments(RunArguments):
     wordless_weight: float | None = flag(None, "With those, the weight of a second reading that ignores the wording.")
     topic_shortcut: bool | None = flag(None, "Give the topic embedding the sentence's own vector too.")
     only_topics: bool | None = flag(None, "Train the layers from the topic embedding on, so that boundary scores stay.")
+    only_boundaries: bool | None = flag(None, "Train a model's boundary layers, so that its labels and headings stay.")
     max_sentences: int | None = flag(None, "The pipeline reads a longer document in windows.")
     chars_a_section: int | None = flag(None, "A long text gets at least one section for so many characters.")
     hidden_breaks_share: float | None = flag(None, "Hide line breaks from this share of documents. By default 0.4.")
@@ -124,6 +127,7 @@ class SectorArguments(RunArguments):
     topic_biases: list[str] | None = flag(None, "LABEL=NUMBER pairs: what a prediction adds to that label's logit.")
     whole_parts: bool | None = flag(None, "Each written top-level heading has one topic, also if it names none.")
     rearranged_share: float | None = flag(None, "Draw this share of the examples as sections joined or shuffled.")
+    terse_share: float | None = flag(None, "Draw this share as very short texts that repeat few words.")
     crop_sentences: int | None = flag(None, "Train on random stretches of at most this many sentences.")
     samples_per_epoch: int | None = flag(None, "Examples drawn for an epoch. By default, one for each article.")
     segmentation_method: str | None = flag(
@@ -158,10 +162,12 @@ class SectorArguments(RunArguments):
             0, "single_section_share", "cohesion_size", "contrast_weight", "captions_share", "written_headings_share"
         )
         self.check_at_least(0, "transcripts_share", "cue_words_size")
-        self.check_share("rearranged_share", "wordless_weight")
+        self.check_share("rearranged_share", "terse_share", "wordless_weight")
         self.check_share("dropout", "input_dropout", "hidden_breaks_share", "boundary_threshold", "unbroken_threshold")
         if self.encoder and self.sentence_encoder in ("bow", "bloom"):
             raise TrainingError(f"--encoder supplies word vectors, which {self.sentence_encoder} does not use.")
+        if self.only_boundaries and (self.only_topics or not self.model_name_or_path):
+            raise TrainingError("--only_boundaries needs --model_name_or_path, and does not go with --only_topics.")
         if self.encoder in SENTENCE_ENCODERS:
             raise TrainingError(f"--encoder takes a Hub model. Did you mean --sentence_encoder {self.encoder}?")
         if (self.word_vector_size or self.word_vectors) and self.sentence_encoder != "emb":
@@ -170,7 +176,8 @@ class SectorArguments(RunArguments):
     @property
     def draws_examples(self) -> bool:
         """As opposed to showing each article once an epoch."""
-        return any((self.auxiliary_datasets, self.rearranged_share, self.crop_sentences, self.samples_per_epoch))
+        drawing = (self.rearranged_share, self.terse_share, self.crop_sentences, self.samples_per_epoch)
+        return any((self.auxiliary_datasets, *drawing))
 
 
 class SectorRecipe(Recipe[SectorArguments]):
@@ -189,8 +196,8 @@ class SectorRecipe(Recipe[SectorArguments]):
                 sentences.requires_grad_(False)
                 sentences.cached_pool = VectorCache(sentences, self.args.vector_cache_dir)
             freeze_unused(sentences.encoder)
-        for name, module in model.named_children() if self.args.only_topics else ():
-            module.requires_grad_(name in _TOPIC_LAYERS)
+        for name, module in model.named_children() if self.args.only_topics or self.args.only_boundaries else ():
+            module.requires_grad_(name in (_TOPIC_LAYERS if self.args.only_topics else _BOUNDARY_LAYERS))
         self.remember_training(model, train)
         return model, examples
 
@@ -217,7 +224,7 @@ class SectorRecipe(Recipe[SectorArguments]):
             }
             raise TrainingError(f"{args.dataset} has no {wanted[args.outputs]} to train on.")
 
-        originals = list(chain(*corpora))
+        plain, originals = corpora, list(chain(*corpora))
         corpora = [list(self._with_variants(rows)) for rows in corpora]
         rows, options = list(chain(*corpora)), {"labels_are_headings": are_headings, **args.given(_ADJUSTABLE_FLAGS)}
         if args.written_headings_share and labels and not are_headings:
@@ -231,6 +238,10 @@ class SectorRecipe(Recipe[SectorArguments]):
             model, examples = self.resumed_model, encode_articles(self.resumed_model, rows)
         elif args.model_name_or_path:
             trained = load_trained(args.model_name_or_path, SectorModel)
+            if args.only_boundaries:
+                if not trained.config.boundary_output or list(labels) != trained.config.labels:
+                    raise TrainingError("--only_boundaries needs a model with a boundary output and the same labels.")
+                heading_words = trained.processor.heading_words
             model, examples = relabel_sector_model(trained, rows, labels, heading_words, **options)
         else:
             if args.cohesion_size:
@@ -244,8 +255,17 @@ class SectorRecipe(Recipe[SectorArguments]):
         if args.draws_examples:
             encoded, alone = iter(examples), args.single_section_share or 0
             parts = [list(islice(encoded, len(own))) for own in corpora]
-            self.mix = ArticleMix(model, parts, args.crop_sentences, alone / (1 + alone), args.rearranged_share or 0)
+            shares = (alone / (1 + alone), args.rearranged_share or 0)
+            terse = encode_articles(model, self._terse_texts(plain))
+            self.mix = ArticleMix(model, parts, args.crop_sentences, *shares, terse, args.terse_share or 0)
         return model, examples
+
+    def _terse_texts(self, corpora: Sequence[Rows]) -> Rows:
+        """As many as an epoch draws, and more from a larger corpus."""
+        args, generator = self.args, random.Random(self.args.seed)
+        count = (args.terse_share or 0) * (args.samples_per_epoch or sum(map(len, corpora)))
+        each = count / sum(len(rows) ** 0.5 for rows in corpora)
+        return [text for rows in corpora for text in terse_texts(rows, round(each * len(rows) ** 0.5), generator)]
 
     def encode(self, model: SectorModel, split: Split) -> Examples:
         return encode_articles(model, split.rows)

@@ -6,14 +6,14 @@ from typing import Any
 
 _RAISED = str.maketrans("0123456789+-−–=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
 _LOWERED = str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋")
-_NUMBER = re.compile(r"[-−–+=()]*\d[-−–+=()\d]*|[-−+]+")
+_NUMBER = re.compile(r"[-−–+=()]*\d[-−–+=()\d]*")
 _CITATIONS = re.compile(r"\d+(?:, ?\d+|[-–]\d+)+")
 _WORD_ENDING = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|o|a|TM|SM")
 _ONE_TERM = re.compile(r"[\w.]+|\([^()]*\)")
 
 
 def raised(text: str) -> str:
-    """`10⁶` and `x^n`. An ordinal's ending, a sign and a bracketed citation stay as they are."""
+    """`10⁶` and `x^n`. An ordinal's ending, a sign as in `CD4+`, and a bracketed citation stay as they are."""
     own = text.strip()
     if _NUMBER.fullmatch(own) or _CITATIONS.fullmatch(own):
         return text.replace(own, own.replace(", ", ",").translate(_RAISED).replace(",", "˒"))

@@ -1,5 +1,7 @@
 """Words that neither open nor close a title, and are no keywords."""
 
+import re
+
 # Spoken fillers count too.
 _ENGLISH = """
     a about above across actually after again against ah al all almost along already also although always am
@@ -143,6 +145,7 @@ FUNCTION_WORDS = {
     "zh": frozenset(CHINESE_FUNCTION_WORDS),
     "ko": frozenset([*KOREAN_PARTICLES, *_KOREAN.split()]),
 }
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _FOREIGN_WORDS = frozenset().union(*FUNCTION_WORDS.values()) - ENGLISH_FUNCTION_WORDS
 _ENGLISH_ALONE = ENGLISH_FUNCTION_WORDS.difference(*map(str.split, _OTHERS.values()))
 
@@ -151,4 +154,4 @@ def is_english(text: str) -> bool:
     """By its letters and its function words. A text without any of those counts as English."""
     words = text.lower().split()
     english, foreign = (sum(map(own.__contains__, words)) for own in (_ENGLISH_ALONE, _FOREIGN_WORDS))
-    return english >= foreign and sum(letter.isalpha() for letter in text if not letter.isascii()) <= len(text) / 40
+    return english >= foreign and sum(map(str.isalpha, _NOT_ASCII.findall(text))) <= len(text) / 40

@@ -31,6 +31,7 @@ class ArticleMix:
         crop: A longer document is shown a random stretch at a time, and so is drawn more often.
         alone_share: The share of the examples that are one section alone.
         rearranged_share: The share that are unrelated texts joined, or one text's sections in another order.
+        terse: Examples that are drawn as they are, for the share `terse_share`.
     """
 
     model: SectorModel
@@ -38,6 +39,8 @@ class ArticleMix:
     crop: int | None
     alone_share: float
     rearranged_share: float
+    terse: Sequence[Example] = ()
+    terse_share: float = 0.0
 
     def __post_init__(self) -> None:
         self._add_cues([example for corpus in self.corpora for example in corpus])
@@ -47,7 +50,9 @@ class ArticleMix:
 
     def draw(self, count: int, generator: random.Random) -> Examples:
         shares = [sum(map(_size, corpus)) ** 0.5 for corpus in self.corpora]
-        drawn = [self._draw_one(index, generator) for index in generator.choices(range(len(shares)), shares, k=count)]
+        terse = generator.choices(self.terse, k=round(count * self.terse_share)) if self.terse else []
+        corpora = generator.choices(range(len(shares)), shares, k=count - len(terse))
+        drawn = [*(self._draw_one(index, generator) for index in corpora), *terse]
         self._add_cues(drawn)
         return [self._cropped(example, generator) for example in drawn]
 

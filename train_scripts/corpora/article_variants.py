@@ -28,12 +28,12 @@ _HEADING_FORMS = (
 def as_captions(row: dict[str, Any]) -> dict[str, Any]:
     """Without punctuation, capitals or line breaks."""
     bodies = (row["text"][part["start"] : part["end"]] for part in row["sections"])
-    return _with_bodies(row, [" ".join(_PUNCTUATION.sub(" ", body.lower()).split()) + " " for body in bodies])
+    return with_bodies(row, [" ".join(_PUNCTUATION.sub(" ", body.lower()).split()) + " " for body in bodies])
 
 
 def as_transcript(row: dict[str, Any], generator: random.Random) -> dict[str, Any]:
     """As a speech recogniser might write it: without speakers, in lines of any length, and perhaps unpunctuated."""
-    row = _with_bodies(row, [_SPEAKER.sub("", row["text"][part["start"] : part["end"]]) for part in row["sections"]])
+    row = with_bodies(row, [_SPEAKER.sub("", row["text"][part["start"] : part["end"]]) for part in row["sections"]])
     if generator.random() < 0.5:
         return row
     row, width = as_captions(row), generator.randint(*_LINE_CHARS)
@@ -42,7 +42,7 @@ def as_transcript(row: dict[str, Any], generator: random.Random) -> dict[str, An
     lines = textwrap.wrap(row["text"], width, break_long_words=False, break_on_hyphens=False)
     text = "\n".join(lines)
     starts = [min(part["start"], len(text)) for part in row["sections"]]
-    return _with_bodies(row, [text[start:end].replace("\n", gap) for start, end in pairwise([*starts, len(text)])])
+    return with_bodies(row, [text[start:end].replace("\n", gap) for start, end in pairwise([*starts, len(text)])])
 
 
 def with_headings(row: dict[str, Any], form: str, depth: int | None = None, capitals: bool = False) -> dict[str, Any]:
@@ -59,7 +59,7 @@ def with_headings(row: dict[str, Any], form: str, depth: int | None = None, capi
                 lines.append(form.format(marks="#" * level, number=".".join(map(str, numbers)), heading=heading))
         above = path
         bodies.append("".join(lines) + row["text"][part["start"] : part["end"]].rstrip() + "\n" * form.count("\n"))
-    return _with_bodies(row, bodies)
+    return with_bodies(row, bodies)
 
 
 def with_any_headings(row: dict[str, Any], generator: random.Random) -> dict[str, Any]:
@@ -67,7 +67,7 @@ def with_any_headings(row: dict[str, Any], generator: random.Random) -> dict[str
     return with_headings(row, form, depth, capitals=generator.random() < 0.2)
 
 
-def _with_bodies(row: dict[str, Any], bodies: list[str]) -> dict[str, Any]:
+def with_bodies(row: dict[str, Any], bodies: list[str]) -> dict[str, Any]:
     sections, start = [], 0
     for part, body in zip(row["sections"], bodies, strict=True):
         sections.append({**part, "start": start, "end": start + len(body)})
