@@ -41,6 +41,7 @@ def column(text, x=50, y=100, size=10):
         ("10<sup>2.5</sup> and 2<sup>n+1</sup>", "10^2.5 and 2^(n+1)"),
         ("1<sup>1</sup>/<sub>2</sub> cups", "1¹/₂ cups"),
         ("CO<sub>2</sub> and log<sub>2</sub>8 on the 3<sup>rd</sup>", "CO2 and log₂8 on the 3rd"),
+        ("CD4<sup>+</sup> cells, Cl<sup>−</sup> and Ca<sup>2+</sup>", "CD4+ cells, Cl− and Ca²⁺"),
         ("in 2019<sup>4,5</sup>", "in 2019⁴˒⁵"),
         ("take 3<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math> cups", "take 3 1/2 cups"),
         ("<math><msup><mn>10</mn><mn>6</mn></msup><mo>+</mo><msqrt><mn>2</mn></msqrt></math> in all", "10⁶+√2 in all"),
