@@ -30,10 +30,10 @@ def test_only_the_boundary_layers_learn(encoders, tmp_path, capsys):
     flags = {"sector": ["--dataset", tmp_path / "notes", "--num_train_epochs", 1]}
     new = ["--encoder", encoders["bert"], "--sentence_encoder", "emb", "--cohesion_size", 8, "--lstm_size", 8]
     with pytest.raises(SystemExit):
-        train("sector", flags, tmp_path / "refused", *new, "--only_boundaries")
+        train("sector", flags, tmp_path / "refused", *new, "--only_boundaries", "true")
     assert "needs --model_name_or_path" in capsys.readouterr().err
     train("sector", flags, tmp_path / "first", *new)
-    again = ["--model_name_or_path", tmp_path / "first", "--only_boundaries", "--terse_share", 0.5]
+    again = ["--model_name_or_path", tmp_path / "first", "--only_boundaries", "true", "--terse_share", 0.5]
     train("sector", flags, tmp_path / "second", *again)
     first, second = weights(tmp_path / "first"), weights(tmp_path / "second")
     changed = {name.partition(".")[0] for name in first if not torch.equal(first[name], second[name])}
