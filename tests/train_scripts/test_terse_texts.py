@@ -25,13 +25,12 @@ def test_each_part_has_one_subject_and_the_parts_cover_the_text():
     assert all(len(Article.of(row).reference_lengths()) == len(row["sections"]) for row in punctuated)
 
 
-def test_only_the_boundary_layers_learn(encoders, tmp_path, capsys):
+def test_only_the_boundary_layers_learn(encoders, tmp_path):
     corpora.write_markdown(tmp_path / "notes", corpora.articles(12))
     flags = {"sector": ["--dataset", tmp_path / "notes", "--num_train_epochs", 1]}
     new = ["--encoder", encoders["bert"], "--sentence_encoder", "emb", "--cohesion_size", 8, "--lstm_size", 8]
-    with pytest.raises(SystemExit):
+    with pytest.raises(SystemExit, match="needs --model_name_or_path"):
         train("sector", flags, tmp_path / "refused", *new, "--only_boundaries", "true")
-    assert "needs --model_name_or_path" in capsys.readouterr().err
     train("sector", flags, tmp_path / "first", *new)
     again = ["--model_name_or_path", tmp_path / "first", "--only_boundaries", "true", "--terse_share", 0.5]
     train("sector", flags, tmp_path / "second", *again)
