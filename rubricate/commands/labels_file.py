@@ -13,7 +13,10 @@ from rubricate_core.reading.source import Source
 from rubricate_core.sections.label_names import described_labels
 
 _LINE = re.compile(r"(?:[-*•]\s+)?(.*?)\s*(?:(?::\s|：|\t|:$)\s*(.*))?")
-_HEADERS = ("label", "labels", "name", "names")
+_NAME_HEADERS, _DESCRIPTION_HEADERS = (
+    ("label", "labels", "name", "names"),
+    ("description", "descriptions", "definition"),
+)
 
 
 def read_labels_file(path: str) -> dict[str, str]:
@@ -35,11 +38,26 @@ def _parsed(text: str, suffix: str) -> Any:
         except yaml.YAMLError as error:
             raise ValueError(error) from error
     if suffix in (".csv", ".tsv"):
-        delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
-        rows = [row for row in csv.reader(io.StringIO(text), delimiter=delimiter) if "".join(row).strip()]
-        pairs = [(row[0], " ".join(row[1:])) for row in rows[bool(rows) and rows[0][0].lower() in _HEADERS :]]
+        pairs = _table_pairs(text)
     else:
         lines = (line.strip() for line in text.splitlines() if line.strip() and not line.startswith("#"))
         pairs = [(found[1], found[2] or "") for found in map(_LINE.fullmatch, lines) if found]
     names = [name for name, _ in pairs]
     return dict(pairs) if len(set(names)) == len(names) else names
+
+
+def _table_pairs(text: str) -> list[tuple[str, str]]:
+    """Whatever stands above a header is a title. Without one, the names are in the first column."""
+    delimiter = max(",;\t", key=lambda mark: sum(mark in line for line in text.splitlines()))
+    rows = [row for row in csv.reader(io.StringIO(text), delimiter=delimiter) if "".join(row).strip()]
+    for number, row in enumerate(rows):
+        keys = [cell.strip().lower() for cell in row]
+        names, described = (
+            [at for at, key in enumerate(keys) if key in own] for own in (_NAME_HEADERS, _DESCRIPTION_HEADERS)
+        )
+        # Further down, "name" alone is one of the labels.
+        if names and (described or not number):
+            others = described or [at for at in range(len(keys)) if at != names[0]]
+            filled = ([*own, *[""] * len(keys)] for own in rows[number + 1 :])
+            return [(own[names[0]], " ".join(own[at] for at in others)) for own in filled]
+    return [(row[0], " ".join(row[1:])) for row in rows]

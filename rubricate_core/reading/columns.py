@@ -10,7 +10,7 @@ from typing import Any
 from rubricate_core.text.records import Record, Versions, citation_fields, one_line
 
 from .abstracts import plain_abstract, plain_title
-from .options import InputError, ReadOptions
+from .options import InputError, NoTextError, ReadOptions
 
 _ABSTRACT = (
     *("abstract", "abstractnote", "abstracttext", "abstracts", "ab", "n2", "notesabstract", "paperabstract"),
@@ -79,7 +79,7 @@ class Columns:
             if name and column_key(name) not in keys:
                 raise InputError(f"{source} has no column {name!r} for {flag}. {describe_columns(names)}")
         if not names_text(names, options):
-            raise InputError(
+            raise NoTextError(
                 f"{source} has no abstract or text column. {describe_columns(names)} "
                 "Export it with abstracts, or name one with --text-column."
             )

@@ -10,6 +10,10 @@ class InputError(ValueError):
     """A file cannot be read, or not any further. The message says where and why."""
 
 
+class NoTextError(InputError):
+    """A table or a JSON file has no column of text."""
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """

@@ -12,7 +12,7 @@ from itertools import chain, islice
 from rubricate_core.text.records import Record
 
 from .formats import INPUT_FORMATS, choose_format
-from .options import InputError, ReadOptions
+from .options import InputError, NoTextError, ReadOptions
 from .source import Source, logger
 
 STANDARD_INPUT = "-"
@@ -63,7 +63,17 @@ def _read_folder(name: str, options: ReadOptions, unwanted: Collection[str]) -> 
     if not files:
         raise InputError(f"The folder {name} has no files.")
     for file in files:
-        yield from _going_on(file, _read_file(file, options))
+        records = _read_file(file, options)
+        yield from _going_on(file, _unless_data(file, records) if file.lower().endswith(".json") else records)
+
+
+def _unless_data(name: str, records: Iterator[Record]) -> Iterator[Record]:
+    """A folder's JSON is often a program's settings or data, and no document."""
+    try:
+        yield from islice(records, 1)
+    except NoTextError:
+        logger.warning("%s is left out, as it has no abstract or text. --text-column names another key.", name)
+    yield from records
 
 
 def files_in(folder: str) -> Iterator[str]:

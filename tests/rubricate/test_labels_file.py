@@ -19,6 +19,8 @@ LABELS = {"Kündigung": "how it ends: by notice", "no": ""}
         ("labels.yaml", 'Kündigung: "how it ends: by notice"\nno:\n'),
         ("labels.json", '{"Kündigung": "how it ends: by notice", "no": null}'),
         ("labels.CSV", "Label;Description\r\nKündigung;how it ends: by notice\r\nno;\r\n;\r\n"),
+        ("labels.csv", "sep=,\nOur labels\n Description ,Checked, Name\nhow it ends: by notice,x,Kündigung\n,,no\n"),
+        ("labels.tsv", "Kündigung\thow it ends: by notice\nno\n"),
     ],
 )
 def test_each_form_gives_the_same_labels(tmp_path, name, text, encoding):

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import rubricate
 from rubricate import InputError
 from tests.support.documents import DOCUMENTS
 from tests.support.exports import FORMATS, REFERENCES, TEXT_FORMATS, fields, pubmed, pubmed_article, read, text_formats
@@ -174,3 +175,14 @@ def test_bombs_are_refused_under_a_memory_cap(tmp_path):
     errors = run_json(READ_UNDER_A_CAP, *expected, cwd=tmp_path)
     for (name, message), error in zip(expected.items(), errors, strict=True):
         assert any(part in error for part in message.split("|")), (name, error)
+
+
+def test_a_folders_json_without_text_is_left_out_but_an_export_is_not(tmp_path, caplog):
+    (tmp_path / "note.txt").write_text("Tides rise.")
+    (tmp_path / "settings.json").write_text('{"theme": {"dark": true}, "size": 3}')
+    (tmp_path / "export.csv").write_text("id,year\n1,2020\n")
+    export, note = rubricate.read_records(tmp_path)
+    assert "no abstract or text column" in export.error and note.text == "Tides rise."
+    assert "settings.json is left out" in caplog.text
+    with pytest.raises(InputError, match="no abstract or text column"):
+        rubricate.read_records(tmp_path / "settings.json")
