@@ -25,7 +25,7 @@ def _both(scores: Scores | None, *keys: str) -> str:
 
 
 def _rate(scores: Scores | None) -> str:
-    return f"{scores['rate']:.2g}" if scores else "–"
+    return f"{float(format(scores['rate'], '.2g')):g}" if scores else "–"
 
 
 def _curve_picture(curves: dict[str, Scores]) -> str:
