@@ -84,6 +84,7 @@ def imported_by(package):
     return {name.partition(".")[0] for name in names} - sys.stdlib_module_names - {package}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_point_one_way(package):
     assert imported_by(package) & set(PACKAGES) <= MAY_IMPORT[package]
@@ -114,6 +115,7 @@ def test_what_travels_with_a_model_needs_only_transformers_and_has_unique_names(
     assert not [name for name in ours if name.startswith(("rubricate_core.reading", "rubricate_core.runtime"))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "task"), [("intent", "sequential-sentence-classification"), ("sector", "topic-segmentation")]
 )

@@ -62,6 +62,7 @@ def users_folder(ready, tmp_path, monkeypatch):
     book.save("labelled.xlsx")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=page_id)
 def test_python_examples_run_and_show_something(page, intent_model, users_folder):
     """What a page prints, or leaves as a line's value, is never empty."""
@@ -78,6 +79,7 @@ def test_python_examples_run_and_show_something(page, intent_model, users_folder
     assert (values or made) and not [own for own in values if isinstance(own, str | list | dict) and not own]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if _RUNNABLE.search(blocks(page, "bash"))], ids=page_id)
 def test_commands_run(page, encoders, users_folder, tmp_path, capsys):
     for line in _RUNNABLE.findall(blocks(page, "bash")):
@@ -92,6 +94,7 @@ def test_commands_run(page, encoders, users_folder, tmp_path, capsys):
             assert train(kind, {kind: words[4:]}, words[-1], *options)["test"]
 
 
+@pytest.mark.slow
 def test_the_guide_to_search_answers_with_a_page(users_folder, tmp_path):
     exec(blocks(ROOT / "docs/chunking.md", "python"), names := {})
     (tmp_path / "pdfs").mkdir()
@@ -100,6 +103,7 @@ def test_the_guide_to_search_answers_with_a_page(users_folder, tmp_path):
     assert WIND in answer and answer.endswith("paper.pdf, Weather, page 2)")
 
 
+@pytest.mark.slow
 def test_the_readme_shows_real_output(users_folder, capsys):
     pairs = re.findall(
         r"```console\n\$ rubricate (.*)\n((?s:.*?))```", (ROOT / "README.md").read_text(encoding="utf-8")

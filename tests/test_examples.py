@@ -1,8 +1,11 @@
 import runpy
 
+import pytest
 import transformers
 
 from tests.support.paths import ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_demo_prints_roles_and_sections(ready, capsys):

@@ -9,6 +9,8 @@ import pytest
 from tests.support.paths import PACKAGES, ROOT
 from tests.support.processes import run, run_json
 
+pytestmark = pytest.mark.slow
+
 TRAIN_AND_RUN = """
 import importlib, json, sys
 import evaluate, metric_scripts, rubricate

@@ -16,6 +16,8 @@ from tests.support.paths import ROOT
 from train_scripts.corpora.splits import Split
 from train_scripts.scoring.sector import score_sector
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def data_dir(tmp_path):

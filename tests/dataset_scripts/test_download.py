@@ -92,6 +92,7 @@ def test_a_damaged_download_is_fetched_again(name, server, tmp_path):
     assert path.read_bytes() == CONTENTS[name][0]
 
 
+@pytest.mark.slow
 def test_the_downloaded_files_are_a_data_dir(name, server, tmp_path):
     folder = corpus_builder(name, cache_dir=tmp_path).files[0].parent
     assert load_corpus(name, folder)["test"].to_list() == load_corpus(name, cache_dir=tmp_path)["test"].to_list()

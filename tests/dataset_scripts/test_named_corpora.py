@@ -15,6 +15,7 @@ def data_dir(shared, name):
     return shared / "data" / ("cross_dataset" if name in ("wiki50", "cities", "elements", "clinical") else name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "splits", "sizes", "labels"),
     [
@@ -44,6 +45,7 @@ def test_counts(shared, name, splits, sizes, labels):
     assert len({id_ for split in corpus.values() for id_ in split["id"]}) == sum(sizes)
 
 
+@pytest.mark.slow
 def test_the_paper_split_rule(shared):
     official, paper = (
         load_corpus("csabstract", data_dir(shared, "csabstract"), splits) for splits in ("official", "paper")
@@ -54,6 +56,7 @@ def test_the_paper_split_rule(shared):
     assert not any('""' in sentence for row in expected for sentence in row["sentences"])
 
 
+@pytest.mark.slow
 def test_chemical_is_shuffled_once_and_trains_on_no_held_out_abstract(shared):
     corpus = load_corpus("chemical", data_dir(shared, "chemical"), "paper")
     expected = [f"chemical-{number}" for number in range(1, 966)]
@@ -64,12 +67,14 @@ def test_chemical_is_shuffled_once_and_trains_on_no_held_out_abstract(shared):
     assert not train & (validation | test)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["chemical", "nicta_piboso", "csabstract", "csabstruct"])
 def test_the_pinned_hashes_are_those_of_the_real_files(shared, name):
     builder = corpus_builder(name, data_dir(shared, name))
     assert [git_blob_id(path) for path in builder.files] == list(builder.source.blob_ids.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["wiki50", "cities", "elements", "clinical"])
 def test_line_corpora_agree_with_their_text(shared, name):
     for row in load_corpus(name, data_dir(shared, name))["test"]:
@@ -78,6 +83,7 @@ def test_line_corpora_agree_with_their_text(shared, name):
         assert "========" not in row["text"] and "\x01" not in row["text"]
 
 
+@pytest.mark.slow
 def test_genuine_wikisection_records(shared, tmp_path):
     samples = shared / "data/wikisection_samples"
     shutil.copyfile(samples / "en_city_309.json.gz", tmp_path / "wikisection_en_city_train.json.gz")

@@ -36,17 +36,20 @@ def reloaded(folder):
     return rubricate.pipeline(model=folder, device="cpu")
 
 
+@pytest.mark.slow
 def test_it_is_a_transformers_pipeline(pipe):
     assert isinstance(pipe, transformers.Pipeline)
     extra = {"headings", "title", "path"} if pipe.task == "topic-segmentation" else set()
     assert set(pipe("Wave tide.")[0]) == {"text", "start", "end", "label", "score"} | extra
 
 
+@pytest.mark.slow
 @given(texts)
 def test_spans_index_the_very_text(pipe, text):
     assert_covers(text, pipe(text))
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.lists(texts | st.sampled_from([*ARTICLES, "Wave tide. " * 90]), max_size=6), st.sampled_from([None, 1, 2, 9]))
 def test_same_answer_alone_in_a_batch_and_after_loading(pipe, reloaded, batch, batch_size):
@@ -55,6 +58,7 @@ def test_same_answer_alone_in_a_batch_and_after_loading(pipe, reloaded, batch, b
         assert_same(batched, loaded)
 
 
+@pytest.mark.slow
 def test_a_long_document_is_covered_to_its_end(pipe):
     text = "\n".join(ARTICLES * 8) + " " + "wave " * 2000
     assert_covers(text, pipe(text))
@@ -134,6 +138,7 @@ def test_a_generator_is_read_lazily(pipe):
     assert len(list(source)) > 9_000
 
 
+@pytest.mark.slow
 def test_datasets_columns_and_series(pipe):
     table = datasets.Dataset.from_dict({"text": ARTICLES})
     expected = pipe(ARTICLES)
@@ -142,6 +147,7 @@ def test_datasets_columns_and_series(pipe):
     assert pipe(table["text"]) == pipe(pandas.Series(ARTICLES)) == pipe(tuple(ARTICLES)) == expected
 
 
+@pytest.mark.slow
 def test_datasets_map_with_two_processes(pipe):
     batch = [*ARTICLES, "Wave [SEP] tide."]
     table = datasets.Dataset.from_dict({"text": batch})
@@ -150,6 +156,7 @@ def test_datasets_map_with_two_processes(pipe):
         assert_same(found, expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", ["bfloat16", "float16"])
 def test_half_precision_leaves_topic_model_and_lstms_in_fp32(pipe, folder, dtype):
     half = rubricate.pipeline(model=folder, dtype=dtype)

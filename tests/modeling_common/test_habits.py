@@ -46,6 +46,7 @@ def test_a_tokenizers_output_is_pointed_to_the_processor(any_model):
         any_model(**any_model.processor.tokenizer(TEXT, return_tensors="pt"))
 
 
+@pytest.mark.slow
 def test_register_gives_both_tasks_a_default(model_folders):
     assert run_json(WITHOUT_A_MODEL, *model_folders.values()) == ["IntentModel", "SectorModel", "SectorModel"]
 
@@ -106,6 +107,7 @@ class WithoutFloat64(TorchFunctionMode):
         return result
 
 
+@pytest.mark.slow
 def test_labelling_needs_no_float64(any_model, tmp_path):
     any_model.save_pretrained(tmp_path / "model")
     (tmp_path / "in.txt").write_text(corpora.articles(1)[0]["text"])

@@ -11,6 +11,8 @@ from tests.support.hub import hub_environment, serve_hub
 from tests.support.processes import WITHOUT_OUR_PACKAGES, run_json
 from tests.support.results import assert_same
 
+pytestmark = pytest.mark.slow
+
 TEXT = corpora.articles(1, seed=6)[0]["text"]
 WAYS = ("model", "pipeline", "flag", "trainer")
 

@@ -54,6 +54,7 @@ def use_without_package(folders, expected, cache):
         assert_same(found["spans"], rubricate.pipeline(model=model)(TEXT))
 
 
+@pytest.mark.slow
 def test_every_kind_of_save_works_without_the_package(
     intent_model, sector_model, fitted_folders, encoders, flags, tmp_path
 ):
@@ -84,6 +85,7 @@ def test_every_kind_of_save_works_without_the_package(
     use_without_package(*zip(*again, strict=True), tmp_path / "second-cache")
 
 
+@pytest.mark.slow
 def test_installed_code_is_used_and_the_folders_is_never_run(any_model, folder):
     for file in folder.glob("*.py"):
         file.write_text("raise SystemExit('the code in the folder ran')")
@@ -117,6 +119,7 @@ def test_a_missing_weight_is_an_error(folder):
         transformers.AutoModel.from_pretrained(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["cut", "removed"])
 @pytest.mark.parametrize(
     "name", ["model.safetensors", "config.json", "processor_config.json", "tokenizer.json", "tokenizer_config.json"]
@@ -137,6 +140,7 @@ def test_another_models_processor_is_an_error(any_model, folder):
         rubricate.pipeline(model=folder)
 
 
+@pytest.mark.slow
 def test_weights_of_another_shape_are_an_error(folder):
     edit_json(folder / "config.json", id2label={"0": "only"})
     with pytest.raises(OSError, match=r"damaged.*shape"):

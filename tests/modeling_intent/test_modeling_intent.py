@@ -113,6 +113,7 @@ def test_running_softmax_survives_extreme_scores():
     assert torch.autograd.grad(context.sum(), counts)[0].isfinite().all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", models.FAMILIES)
 def test_long_documents_train_and_padding_changes_nothing(encoders, family):
     model = models.intent_model(encoders[family])

@@ -15,6 +15,7 @@ from tests.support import corpora, models
 SENTENCES = ["Wave tide.", "A comet and a moon.", "Barn."]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pooling", ["mean", "cls"])
 @pytest.mark.parametrize("family", models.FAMILIES)
 def test_a_sentences_vector_is_the_hub_encoders(encoders, family, pooling):

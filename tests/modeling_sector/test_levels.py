@@ -23,6 +23,7 @@ def sections(request):
     return rubricate.pipeline(model=request.getfixturevalue(f"{request.param}_model"))
 
 
+@pytest.mark.slow
 @given(text=texts, count=st.integers(1, 6), depth=st.integers(1, 3))
 def test_any_text_gets_the_count_or_every_sentence(cohesive_sector_model, text, count, depth):
     found = rubricate.pipeline(model=cohesive_sector_model)(text, num_sections=count, depth=depth)
@@ -30,12 +31,14 @@ def test_any_text_gets_the_count_or_every_sentence(cohesive_sector_model, text, 
     assert len(found) == min(count, len(as_document(text).spans))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [1, 2, 7, 30])
 def test_no_section_is_a_sliver(sections, count):
     sizes = [len(own["text"]) for own in sections(LONG, num_sections=count)]
     assert len(sizes) == count and min(sizes) > 0.14 * len(LONG) / count
 
 
+@pytest.mark.slow
 def test_a_long_talk_gets_sections_however_unsure_the_model_is(cohesive_sector_model, monkeypatch):
     unsure = {"segmentation_method": "learned", "boundary_threshold": 0.9999, "contrast_weight": 0.0}
     for name, value in {"chars_a_section": 2000, **unsure}.items():

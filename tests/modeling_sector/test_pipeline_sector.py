@@ -27,6 +27,7 @@ def learned(improved_sector_model):
     return SectorPipeline(improved_sector_model, device="cpu")
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(texts, st.sampled_from(SEGMENTATION_METHODS), st.sampled_from(BEMD_FORMS), st.sampled_from([None, 1, 30]))
 def test_every_method_covers_any_text_within_the_maximum(learned, text, method, form, max_chars):
@@ -63,6 +64,7 @@ def test_limits_hold_and_cut_no_sentence(sections):
     assert len(sections("Wave. Moon.", min_chars=500)) == 1
 
 
+@pytest.mark.slow
 @given(texts, st.sampled_from(["bert", "roberta"]), st.integers(8, 40))
 def test_the_maximum_in_tokens_holds_for_any_text(sections, encoders, text, family, max_tokens):
     result = sections(text, max_tokens=max_tokens, tokenizer=encoders[family])

@@ -78,6 +78,7 @@ def test_a_chunk_knows_its_section_and_its_tables_header(sections):
     assert chunks[-1]["context"] == "Manual > Guide > Sky > | Boat | Crew |"
 
 
+@pytest.mark.slow
 @given(st.sampled_from([GUIDE]) | texts, st.integers(12, 90), st.sampled_from([0, 60]))
 def test_context_and_text_fit_the_tokens_together(sections, text, max_tokens, overlap):
     options = {"max_tokens": max_tokens, "overlap_chars": overlap, "return_context": True}

@@ -10,6 +10,8 @@ from rubricate.journal import journal_path
 from tests.support import corpora
 from tests.support.processes import free_port, run
 
+pytestmark = pytest.mark.slow
+
 KILL_IN_THE_THIRD_GROUP = """
 import os, signal
 from rubricate.cli import main

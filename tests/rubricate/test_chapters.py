@@ -39,6 +39,7 @@ def written(output_format):
     return output.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cues", "seconds"), [(3, 10), (30, 2), (90, 1), (200, 20)])
 @pytest.mark.parametrize("options", [[], ["--boundary-threshold", "0.01"], ["--boundary-threshold", "0.99"]])
 def test_a_list_is_one_that_video_sites_take(chapters, cues, seconds, options):
@@ -83,6 +84,7 @@ def test_a_title_stays_text():
     assert (len(cues), cues[0].raw_text, cues[-1].end) == (4, "a=b; #1 \\ &lt;b&gt;&amp; --&gt; c", "01:03:20.000")
 
 
+@pytest.mark.slow
 def test_ffmpeg_puts_them_into_a_recording(tmp_path):
     if not shutil.which("ffmpeg"):
         do_without("FFmpeg is not on the PATH")

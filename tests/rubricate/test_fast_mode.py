@@ -18,6 +18,7 @@ def scores(pipeline):
     return [entry["score"] for spans in results for span in spans for entry in sorted(span["scores"], key=str)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["bf16", "int8"])
 @pytest.mark.parametrize("name", ["improved_intent_model", "improved_sector_model"])
 def test_each_mode_changes_the_scores_only_a_little(request, monkeypatch, name, mode):
@@ -28,6 +29,7 @@ def test_each_mode_changes_the_scores_only_a_little(request, monkeypatch, name, 
     assert scores(fast) != exact and scores(fast) == pytest.approx(exact, abs=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", models.FAMILIES)
 def test_a_model_that_ran_in_int8_is_saved_as_it_was(encoders, tmp_path, monkeypatch, family):
     model = models.intent_model(encoders[family])

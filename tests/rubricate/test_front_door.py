@@ -9,6 +9,7 @@ from tests.support.processes import run
 from tests.support.training import TRAINERS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", TRAINERS)
 def test_evaluate_gives_the_trainers_test_scores(baseline, corpus_files, capsys, kind):
     folder, results = baseline(kind)
@@ -23,6 +24,7 @@ def test_evaluate_gives_the_trainers_test_scores(baseline, corpus_files, capsys,
     assert json.loads(capsys.readouterr().out) == {"split": "test", "documents": 5, **expected}
 
 
+@pytest.mark.slow
 def test_evaluate_takes_a_split_a_method_and_a_window(sector_model, corpus_files, tmp_path, capsys):
     sector_model.save_pretrained(tmp_path)
     command = [
@@ -44,6 +46,7 @@ def test_evaluate_takes_a_split_a_method_and_a_window(sector_model, corpus_files
     assert scores[0]["pk"] != scores[1]["pk"]
 
 
+@pytest.mark.slow
 def test_export_corpus_keeps_credit_and_extra_columns(shared, tmp_path):
     main(["export-corpus", "biorc800", "--data_dir", str(shared / "data/biorc800"), "--output", str(tmp_path)])
     exported = datasets.load_dataset(str(tmp_path))
@@ -78,6 +81,7 @@ def test_pipeline_explains_a_wrong_task_or_model(intent_model):
         rubricate.pipeline(model=3)
 
 
+@pytest.mark.slow
 def test_help_imports_no_torch():
     code = (
         "import sys; sys.modules['torch'] = sys.modules['transformers'] = None; from rubricate.cli import main; main()"

@@ -23,6 +23,8 @@ from rubricate.integrations.llama_index import SectionNodeParser
 from tests.support import corpora
 from tests.support.embeddings import WordEmbeddings, bag_of_words
 
+pytestmark = pytest.mark.slow
+
 FILLER = corpora.articles(1)[0]["text"]
 TEXT = f"# Harbour\n\n## Boats\n\n{FILLER}\n\n## Lamps\n\nThe lighthouse burns paraffin.\n\n## Again\n\n{FILLER}"
 QUERY = "lighthouse paraffin"

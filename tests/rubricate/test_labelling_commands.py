@@ -104,6 +104,7 @@ def test_mistakes_end_in_a_message(command, tmp_path, arguments, message):
     assert [path.name for path in tmp_path.iterdir()] == ["export.ris"]
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_ends_quietly(model_folders, tmp_path):
     corpora.write_jsonl(tmp_path / "in", corpora.abstracts(600))
     process = start(["-m", "rubricate", "roles", tmp_path / "in", "--quiet", "--model", model_folders["roles"]])

@@ -17,6 +17,8 @@ from tests.support import corpora
 from tests.support.documents import subtitles
 from tests.support.servers import QuietHandler, serve
 
+pytestmark = pytest.mark.slow
+
 MARKUP = '</script><img src=x onerror="document.title=1"><!-- & 🧪'
 ABSTRACT = f"Known\r\nwave\r\nburden. {MARKUP} Sampled reef. Whale rose. Moon fell."
 PHONE = {"width": 360, "height": 700}

@@ -68,6 +68,7 @@ def test_an_input_is_never_overwritten(command, tmp_path, monkeypatch):
     assert (tmp_path / "notes/one.md").read_text() == NOTE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["roles", "sections"])
 @pytest.mark.parametrize("output", ["md", "txt", "json", "jsonl", "csv", "xlsx", "html", "md --wide", "json --wide"])
 def test_an_earlier_result_in_the_folder_is_written_again(command, capsys, name, output):
@@ -149,6 +150,7 @@ def test_a_long_run_with_the_large_model_points_to_the_default(command, model_fo
         assert capsys.readouterr().err.count("the default model") == expected
 
 
+@pytest.mark.slow
 def test_a_journal_of_version_1_is_upgraded_unless_the_model_differs(command, model_folders, tmp_path, monkeypatch):
     command("sections", "in.jsonl", "-o", "whole.jsonl")
     with monkeypatch.context() as patch:
@@ -206,6 +208,7 @@ def test_a_broken_file_among_named_ones_costs_only_itself(command, tmp_path):
     assert ended.value.code == 1 and [("error" in own, bool(own["sections"])) for own in records] == [(1, 0), (0, 1)]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 @pytest.mark.parametrize("output_format", ["jsonl", "xlsx", "html"])
 def test_a_full_disk_names_the_file(command, output_format):

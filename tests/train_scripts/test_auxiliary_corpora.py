@@ -8,6 +8,8 @@ import rubricate
 from tests.support import corpora
 from tests.support.training import train, weights
 
+pytestmark = pytest.mark.slow
+
 
 def with_coarser_labels(rows):
     return [{**row, "labels": ["new" if label == "result" else "old" for label in row["labels"]]} for row in rows]

@@ -14,6 +14,8 @@ from tests.support.processes import run_json
 from train_scripts.errors import TrainingError
 from train_scripts.starting.pretrained import freeze_unused, load_tokenizer
 
+pytestmark = pytest.mark.slow
+
 SIZES = {
     "xlnet": {"d_model": 32, "n_layer": 1, "n_head": 2, "d_inner": 32},
     "t5": {"d_model": 32, "num_layers": 1, "num_heads": 2, "d_ff": 32, "d_kv": 16},

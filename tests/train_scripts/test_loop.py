@@ -22,6 +22,8 @@ from train_scripts.running.output_folder import OutputFolder
 from train_scripts.running.schedule import epoch_batches, rate_factor
 from train_scripts.train_sector import SectorRecipe
 
+pytestmark = pytest.mark.slow
+
 BOTH = pytest.mark.parametrize("kind", TRAINERS)
 
 KILLED_WHILE_SAVING = """

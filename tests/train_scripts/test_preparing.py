@@ -11,6 +11,8 @@ from tests.support import corpora
 from tests.support.results import assert_covers
 from tests.support.training import train, weights
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("kind", ["intent", "sector"])
 def test_trainer_learns_new_labels_and_scores_the_logits(corpus_files, model_folders, tmp_path, kind):

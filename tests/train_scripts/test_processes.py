@@ -8,6 +8,8 @@ import torch
 from tests.support.processes import finish, free_port, run, start
 from tests.support.training import TRAINERS, train, weights
 
+pytestmark = pytest.mark.slow
+
 # Runs a trainer, and notes what this process scored, wrote and ended with.
 WATCHED = """
 import importlib, json, os, sys, torch

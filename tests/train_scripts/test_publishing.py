@@ -13,6 +13,8 @@ from tests.support.hub import hub_environment, serve_hub
 from tests.support.processes import run, start
 from tests.support.training import TRAINERS, train
 
+pytestmark = pytest.mark.slow
+
 PUSH_TWICE = """
 import sys
 from accelerate.state import AcceleratorState

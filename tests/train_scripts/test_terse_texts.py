@@ -25,6 +25,7 @@ def test_each_part_has_one_subject_and_the_parts_cover_the_text():
     assert all(len(Article.of(row).reference_lengths()) == len(row["sections"]) for row in punctuated)
 
 
+@pytest.mark.slow
 def test_only_the_boundary_layers_learn(encoders, tmp_path):
     corpora.write_markdown(tmp_path / "notes", corpora.articles(12))
     flags = {"sector": ["--dataset", tmp_path / "notes", "--num_train_epochs", 1]}

@@ -14,6 +14,8 @@ from tests.support.training import TRAINERS, train, weights
 from train_scripts.build_intent import build_intent_model
 from train_scripts.train_intent import IntentArguments, IntentRecipe
 
+pytestmark = pytest.mark.slow
+
 BOTH = pytest.mark.parametrize("kind", TRAINERS)
 
 

@@ -41,6 +41,7 @@ def outline(records):
     return [(record.id, "error" if record.error else record.text) for record in records]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAMPLES)
 @given(data=st.data())
 def test_truncated_and_garbled_files(tmp_path, name, data):
@@ -146,6 +147,7 @@ def test_a_record_past_the_limit_is_refused_until_the_limit_is_raised(tmp_path, 
     assert fields(read(tmp_path, content, max_record_chars=4000)) == references
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="caps the address space")
 def test_bombs_are_refused_under_a_memory_cap(tmp_path):
     def bomb(opening, filling):

@@ -127,6 +127,7 @@ def test_roles_gets_the_text_under_abstract_in_any_format(tmp_path):
     assert [read(tmp_path, content, name)[0].text for name, content in files.items()] == [HULLS] * len(files)
 
 
+@pytest.mark.slow
 def test_real_documents_have_their_headings(shared):
     def letters(text):
         return "".join(filter(str.isalpha, text.lower()))
@@ -140,6 +141,7 @@ def test_real_documents_have_their_headings(shared):
         assert max(block.page or 0 for block in record.blocks) == expected.get("pages", 0), name
 
 
+@pytest.mark.slow
 def test_the_installed_packages_own_documents_are_one_record_with_all_their_words():
     named = re.compile(
         r"(?:readme|licen[cs]e|copying|notice|authors|metadata)[^.]*(?:\.txt)?|.*\.(?:md|rst)", re.IGNORECASE

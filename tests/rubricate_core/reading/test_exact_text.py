@@ -233,6 +233,7 @@ def test_raised_numbers_and_loose_accents_in_a_pdf(tmp_path):
     assert text_of(tmp_path, pdf([*lines, *accents])) == "About 10⁶ voted in Tübingen, Créteil."
 
 
+@pytest.mark.slow
 def test_arabic_ligatures_keep_their_order(tmp_path, browser):
     page = browser.new_page()
     page.set_content('<p dir="rtl" style="font-family:DejaVu Sans">السلام</p><p dir="rtl">الأول</p>')

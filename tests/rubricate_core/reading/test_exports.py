@@ -53,6 +53,7 @@ WRITERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 @given(texts=st.lists(CELL, min_size=1, max_size=5))
 def test_any_table_of_texts_comes_back(tmp_path, name, texts):

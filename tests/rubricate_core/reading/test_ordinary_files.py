@@ -211,6 +211,7 @@ def test_folders_and_standard_input_are_read_in_order(tmp_path, monkeypatch):
     assert "is a damaged PDF" in records[1].error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "records", "abstracts"),
     [
@@ -239,6 +240,7 @@ def test_real_exports(shared, name, records, abstracts):
     assert all(title for _, title, _ in found) and len({id_ for id_, *_ in found}) == records
 
 
+@pytest.mark.slow
 def test_a_real_export_without_abstracts_lists_its_columns(shared):
     with pytest.raises(InputError, match=r"no abstract or text column.*PMID, Title, Authors"):
         read_records(shared / "data/exports/asreview_pubmed.csv", ReadOptions())

@@ -29,6 +29,7 @@ def paths_in(document, texts=PATHS):
     return {text: Outline(as_document(document)).path(document.text.index(text)) for text in texts}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["epub", "odt", "rtf", "tex", "ipynb"])
 @pytest.mark.parametrize("is_named", [True, False])
 def test_a_converted_guide_keeps_its_headings(tmp_path, kind, is_named):
@@ -98,6 +99,7 @@ def test_without_pandoc_the_error_names_its_extra(tmp_path, monkeypatch):
         read(tmp_path, rb"{\rtf1 Wave.}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "files"),
     [

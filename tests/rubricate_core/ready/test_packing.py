@@ -20,6 +20,8 @@ from tests.support.processes import run_json
 from train_scripts.ready import packing
 from train_scripts.ready.folders import ready_model
 
+pytestmark = pytest.mark.slow
+
 TEXT = corpora.articles(1)[0]["text"]
 
 ASK_FOR_GENERAL = """

@@ -10,7 +10,7 @@ from rubricate_core.runtime import light_pipeline
 from tests.support.paths import ROOT
 from tests.support.processes import run
 
-pytestmark = pytest.mark.usefixtures("ready")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("ready")]
 
 TEXTS = [
     *(

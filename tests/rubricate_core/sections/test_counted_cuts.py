@@ -32,6 +32,7 @@ def test_the_likeliest_places_win_unless_they_leave_a_sliver():
     assert best_cuts(offsets_of([50] * 100), gains, 3) == [21, 70]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [2, 50, 3000])
 def test_a_book_is_cut_as_tightly_as_a_limit_demands(count):
     offsets, gains = offsets_of([49] * 12_000), np.random.default_rng(0).normal(size=12_000)

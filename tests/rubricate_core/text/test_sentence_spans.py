@@ -24,6 +24,7 @@ def paragraph_starts(text):
     return [text[span.start : span.end].split()[0] for span in split_sentences(text) if span.opens_paragraph]
 
 
+@pytest.mark.slow
 def test_shared_cases(shared):
     lines = (shared / "cases/sentence_splitting.jsonl").read_text(encoding="utf-8").strip().split("\n")
     cases = [json.loads(line) for line in lines]
@@ -100,6 +101,7 @@ def test_long_lines_are_not_wrapped_even_before_lower_case():
     assert paragraph_starts(f"{PROSE} It held\nwool\nmail\n{PROSE}") == ["The", "wool", "mail", "The"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", ["word ", "x", ".", ". ", "a.", "[1", ".[1]", "A. ", "ab\n", "\n", " ", '."', "- "])
 def test_endless_runs_are_cut(unit):
     # At this length, a quadratic rule would never finish.
@@ -113,6 +115,7 @@ def test_the_cap_cuts_between_words():
     assert sentences("alpha beta  gamma delta", max_chars=11) == ["alpha beta", "gamma delta"]
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(texts, st.sampled_from([1, 7, MAX_SENTENCE_CHARS]))
 def test_spans_tile_any_text(text, max_chars):

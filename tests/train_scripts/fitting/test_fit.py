@@ -16,6 +16,8 @@ from tests.support import corpora
 from tests.support.training import train
 from train_scripts.fitting.labelled_documents import read_examples
 
+pytestmark = pytest.mark.slow
+
 ROWS = [
     (row["id"], *pair) for row in corpora.abstracts(12) for pair in zip(row["sentences"], row["labels"], strict=True)
 ]
