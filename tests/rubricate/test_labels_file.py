@@ -20,6 +20,7 @@ LABELS = {"Kündigung": "how it ends: by notice", "no": ""}
         ("labels.json", '{"Kündigung": "how it ends: by notice", "no": null}'),
         ("labels.CSV", "Label;Description\r\nKündigung;how it ends: by notice\r\nno;\r\n;\r\n"),
         ("labels.csv", "sep=,\nOur labels\n Description ,Checked, Name\nhow it ends: by notice,x,Kündigung\n,,no\n"),
+        ("labels.csv", "name,description\nKündigung,how it ends:,by notice\nno\n"),
         ("labels.tsv", "Kündigung\thow it ends: by notice\nno\n"),
     ],
 )
