@@ -197,7 +197,8 @@ def test_an_existing_output_needs_overwrite(command, tmp_path, name):
         command("sections", "notes", "-o", name)
     assert (tmp_path / name).read_text() == content
     command("sections", "notes", "-o", name, "--overwrite")
-    assert (tmp_path / name).stat().st_size > len(content)
+    written = (tmp_path / name).read_bytes()
+    assert (written.startswith(b"#") and b"mine" not in written) if name == "thesis.md" else len(written) > 100
 
 
 def test_a_broken_file_among_named_ones_costs_only_itself(command, tmp_path):
