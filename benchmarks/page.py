@@ -35,3 +35,8 @@ def write_blocks(page: Path, blocks: Mapping[str, str]) -> None:
         old = re.search(f"{re.escape(opening)}.*?{re.escape(closing)}", text, re.DOTALL)
         text = f"{text[: old.start()]}{block}{text[old.end() :]}" if old else f"{text}\n{block}\n"
     write_whole(page, text)
+
+
+def two_digits(value: float) -> str:
+    """Without an exponent."""
+    return f"{float(format(value, '.2g')):g}"

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from ..page import cell, table, write_blocks
+from ..page import cell, table, two_digits, write_blocks
 from ..store import Scores, Store, argument_parser, store_of, write_whole
 from .ours import CURVE_SIZES, measure_examples, measure_names
 from .peers import LANGUAGE_MODEL, NLI_MODEL, measure_language_model, measure_nli, measure_setfit
@@ -25,7 +25,7 @@ def _both(scores: Scores | None, *keys: str) -> str:
 
 
 def _rate(scores: Scores | None) -> str:
-    return f"{float(format(scores['rate'], '.2g')):g}" if scores else "–"
+    return two_digits(scores["rate"]) if scores else "–"
 
 
 def _curve_picture(curves: dict[str, Scores]) -> str:

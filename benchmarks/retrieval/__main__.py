@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..page import NOT_RUN, cell, table, write_blocks
+from ..page import NOT_RUN, cell, table, two_digits, write_blocks
 from ..peers import versions
 from ..speed.timing import time_in_turns
 from ..store import Scores, Store, argument_parser, store_of
@@ -56,16 +56,12 @@ def _measure_speed(store: Store, collection: Collection) -> Scores:
     return {"seconds": time_in_turns(jobs, texts, 1), "versions": versions(*_PACKAGES)}
 
 
-def _two_digits(ratio: float) -> str:
-    return f"{float(format(ratio, '.2g')):g}x"
-
-
 def write_tables(store: Store) -> None:
     speed, rows = store.get("retrieval-speed"), []
     for name, (title, _) in _CHUNKERS.items():
         scores = store.get(f"retrieval-{name}")
         figures = [" ± ".join(cell(scores, column, "test", key) for key in ("recall", "error")) for column in COLUMNS]
-        ratio = _two_digits(speed["seconds"]["ours"] / speed["seconds"][name]) if speed else NOT_RUN
+        ratio = two_digits(speed["seconds"]["ours"] / speed["seconds"][name]) + "x" if speed else NOT_RUN
         rows.append([title, cell(scores, "mean_chars", scale=1, digits=0), *figures, ratio])
     text = table(["Chunker", "Mean characters", *COLUMNS, "Speed"], rows)
     write_blocks(store.page, {"retrieval": text + (f"\n\nThe peers: {speed['versions']}." if speed else "")})

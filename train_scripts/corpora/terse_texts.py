@@ -15,7 +15,8 @@ _PARTS, _PART_WEIGHTS = (1, 2, 3, 4), (4, 3, 3, 1)
 _SENTENCES, _SENTENCES_ALONE, _WORDS = (4, 7), (5, 16), (7, 14)
 _CAPTIONS_SHARE, _ONE_LINE_SHARE, _OPENING_SHARE, _INNER_BREAK_SHARE = 0.5, 0.25, 0.2, 0.2
 # A corpus's neighbours tend to share a language.
-_NEIGHBOURS, _STEM_LETTERS, _READ_CHARS = 30, 4, 5000
+_NEIGHBOURS = 30
+_LEAST_SPACES, _STEM_LETTERS, _READ_CHARS = 4, 4, 5000
 
 
 def terse_texts(rows: Sequence[dict[str, Any]], count: int, generator: random.Random) -> Iterator[dict[str, Any]]:
@@ -24,7 +25,7 @@ def terse_texts(rows: Sequence[dict[str, Any]], count: int, generator: random.Ra
     @cache
     def segments(index: int) -> list[list[str]]:
         found = (as_document(own["text"][:_READ_CHARS]).sentences for own in segments_alone(rows[index]))
-        prose = ([own for own in sentences if own.count(" ") >= _SENTENCES[0]] for sentences in found)
+        prose = ([own for own in sentences if own.count(" ") >= _LEAST_SPACES] for sentences in found)
         return [own for own in prose if len(own) >= _SENTENCES[0]]
 
     for _ in range(count):
