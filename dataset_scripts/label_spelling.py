@@ -20,7 +20,7 @@ def unify_label_spelling(records: Sequence[Row]) -> None:
     commonest: dict[str, str] = {}
     spelling = {}
     for label, count in counts.most_common():
-        spelling[label] = commonest.setdefault(_key(label), label)
+        spelling[label] = commonest.setdefault(label_key(label), label)
         if spelling[label] != label:
             logger.warning("%sReading the label %r as %r, %d times.", _place(label), label, spelling[label], count)
     for record in records:
@@ -37,14 +37,14 @@ def refuse_slips(records: Sequence[Row]) -> None:
     counts = Counter(label for record in records for label in row_labels(record))
     for label, count in counts.items():
         for other, uses in counts.most_common():
-            if uses >= _RARER * count and _is_slip(_key(label), _key(other)):
+            if uses >= _RARER * count and _is_slip(label_key(label), label_key(other)):
                 raise CorpusError(
                     f"{_place(label)}the label {label!r} ({count} time{'s' * (count > 1)}) looks like a misspelling of "
                     f"{other!r} ({uses} times). Correct it, or give it a more different name."
                 )
 
 
-def _key(label: str) -> str:
+def label_key(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".:").split())
 
 

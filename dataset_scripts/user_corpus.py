@@ -19,6 +19,7 @@ from .corpus_formats.labelled_tables import read_delimited, read_workbook, sente
 from .corpus_formats.own_results import read_own_results, spans_key
 from .corpus_formats.text_file import TextFile
 from .corpus_formats.wikisection_json import read_article_row, read_wikisection_json
+from .joined_labels import refuse_joined_labels
 from .label_spelling import unify_label_spelling
 from .schema import SPLITS, CorpusError, Kind, Row, corpus_features, labels_in
 
@@ -204,6 +205,7 @@ def _from_records(splits: Mapping[str, list[Row]], origin: str) -> DatasetDict:
             raise CorpusError(f"{blank.place}: the label is empty. Only `rubricate fit` takes such rows, as context.")
         check_not_swapped(everything, origin)
     unify_label_spelling(everything)
+    refuse_joined_labels(everything)
     features = corpus_features("articles" if _is_article(everything[0]) else "abstracts", labels_in(everything))
     return DatasetDict(
         {

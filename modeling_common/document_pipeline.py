@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, ClassVar
 
 import torch
@@ -10,10 +12,11 @@ from torch.utils.data import DataLoader, Dataset, IterableDataset
 from transformers import Pipeline
 
 from rubricate_core.checks import check_count
-from rubricate_core.task import Features, Result, Scores, Task, check_batch
+from rubricate_core.task import Features, Result, Scores, Stages, Task, check_batch
 from rubricate_core.text.groups import in_groups
 from rubricate_core.text.split_document import is_document
 
+from .download_options import DownloadOptions
 from .private_names import PipelineInternals
 
 
@@ -31,7 +34,11 @@ class DocumentPipeline(PipelineInternals, Pipeline):
             raise ValueError(f'The "{self.task_name}" pipeline cannot run a {type(model).__name__}.{hint}')
         if model.processor is None:
             raise ValueError("This model has no processor, so it cannot read text. Set `model.processor`.")
-        kwargs.pop("local_files_only", None)  # transformers.pipeline uses it, and passes it on too
+        if kwargs.pop("local_files_only", None):  # transformers.pipeline uses it, and passes it on too
+            model.hub_options = DownloadOptions(model.hub_options, local_files_only=True)
+        # Imported by its name, since a saved model also runs where the package is not installed.
+        is_installed = find_spec("rubricate") is not None
+        self.stages = import_module("rubricate.stages").InstalledStages(model.hub_options) if is_installed else Stages()
         kwargs.setdefault("task", self.task_name)
         kwargs.setdefault("tokenizer", model.processor.tokenizer)
         model.calibrate()

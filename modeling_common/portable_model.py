@@ -3,7 +3,7 @@
 import inspect
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,8 +13,9 @@ from huggingface_hub import HfApi
 from safetensors import SafetensorError
 from transformers import PreTrainedModel
 
-from .code_copy import copy_code
+from .code_copy import check_code_fits, flat_code
 from .document_processor import DocumentProcessor
+from .download_options import DownloadOptions
 from .private_names import ModelInternals
 
 
@@ -35,6 +36,7 @@ class PortableModel(ModelInternals, PreTrainedModel):
 
     processor: Any = None
     calibration: Calibration | None = None
+    hub_options: Mapping[str, Any] = DownloadOptions()
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if "token_type_ids" in kwargs or ("sentence_mask" not in kwargs and len(args) < 3):
@@ -89,12 +91,14 @@ class PortableModel(ModelInternals, PreTrainedModel):
         upload = {key: kwargs.pop(key) for key in ("commit_message", "create_pr") if key in kwargs}
         repo_id, private = kwargs.pop("repo_id", folder.resolve().name), kwargs.pop("private", None)
 
+        check_code_fits(code := flat_code(self._modeling_file()), folder)
         self.calibrate()
         super().save_pretrained(folder, is_main_process, state_dict and dict(state_dict), **kwargs)
         if not is_main_process or (torch.distributed.is_initialized() and torch.distributed.get_rank() > 0):
             return
         self.processor.save_pretrained(folder)
-        copy_code(self._modeling_file(), folder)
+        for name, text in code.items():
+            (folder / name).write_text(text, encoding="utf-8")
         if push_to_hub:
             # transformers' own upload would run before the processor and the code are written. A second copy
             # keeps out whatever else lies in the folder.
@@ -119,6 +123,7 @@ class PortableModel(ModelInternals, PreTrainedModel):
         except SafetensorError as error:
             raise OSError(f"The model in {source} is damaged: cannot read its weights ({error}).") from error
         model, info = loaded
+        model.hub_options = DownloadOptions.among(kwargs)
         misfits = [] if allows_other_shapes else [name for name, *_ in info["mismatched_keys"]]
         for names, fault in (
             (info["missing_keys"], "are missing"),

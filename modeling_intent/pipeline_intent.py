@@ -26,7 +26,8 @@ class IntentPipeline(DocumentPipeline):
     @property
     def work(self) -> RoleTask:
         model = self.model
-        return RoleTask(model.config, model.processor.topic_words, partial(model.top_words, probabilities=True))
+        top_words = partial(model.top_words, probabilities=True)
+        return RoleTask(model.config, model.processor.topic_words, top_words, stages=self.stages)
 
     def _forward(self, input_tensors: dict[str, torch.Tensor], explain: bool = False, **_: Any) -> Any:  # type: ignore[override]
         output = self.model(**input_tensors, output_words=explain, return_dict=True)

@@ -13,8 +13,6 @@ from rubricate_core.sections.section_options import check_tokenizer
 from rubricate_core.sections.section_task import SENTENCE_OUTPUTS, SectionTask
 from rubricate_core.sections.sentence_scores import OutputLayer
 
-from .title_writer import shipped_writer
-
 
 class SectorPipeline(DocumentPipeline):
     """Splits a text into sections and names each one's topic.
@@ -76,7 +74,7 @@ class SectorPipeline(DocumentPipeline):
             headings,
             processor.title_ranker,
             self._counting,
-            shipped_writer,
+            stages=self.stages,
         )
 
     def section_starts(self, model_outputs: Any, **options: Any) -> list[int]:
@@ -86,7 +84,11 @@ class SectorPipeline(DocumentPipeline):
 
     def _counting(self, tokenizer: Any) -> Any:
         tokenizer = self.tokenizer if tokenizer is None else tokenizer
-        return _load_tokenizer(os.fspath(tokenizer)) if isinstance(tokenizer, str | os.PathLike) else tokenizer
+        return (
+            _load_tokenizer(os.fspath(tokenizer), **self.model.hub_options)
+            if isinstance(tokenizer, str | os.PathLike)
+            else tokenizer
+        )
 
     def _forward(self, input_tensors: dict[str, torch.Tensor], **_: Any) -> Any:  # type: ignore[override]
         output = self.model(**input_tensors, output_logits=False, return_dict=True)
@@ -94,5 +96,5 @@ class SectorPipeline(DocumentPipeline):
 
 
 @lru_cache(maxsize=4)
-def _load_tokenizer(name: str) -> Any:
-    return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+def _load_tokenizer(name: str, **hub_options: Any) -> Any:
+    return AutoTokenizer.from_pretrained(name, trust_remote_code=False, **hub_options)

@@ -27,6 +27,9 @@ class _Notices(logging.Handler):
 
 
 def main(argv: Sequence[str] | None = None) -> None:
+    # The process is ours, so the Hugging Face libraries need not report on it. They read these as they load.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
     args = build_parser().parse_args(argv)
     notices = _Notices()
     loggers = (reading_logger, logging.getLogger(__package__), logging.getLogger("dataset_scripts"))

@@ -16,8 +16,8 @@ from rubricate_core.task import ROLES_TASK
 
 from .pipelines import DEFAULT_MODELS
 
-# Journals of versions 1 and 2 knew a model by a sum of a few of its weights. These are the ready models' sums, each
-# with its name and, if those weights still ship, the start of their hash.
+# Journals of versions 1 and 2 knew a model by a sum of a few of its weights, and version 3 by a hash. These are the
+# ready models', each with its name and, if those weights still ship, the start of their hash.
 _EARLIER_READY_MODELS = {
     112.983889: ("abstracts", None),
     115.021708: ("abstracts", "71f3be1f89087997"),
@@ -26,6 +26,12 @@ _EARLIER_READY_MODELS = {
     -29.89217: ("general", None),
     -7.026043: ("general", None),
     -1.053456: ("papers", None),
+    "f997f8521e2c4ca2": ("abstracts", "71f3be1f89087997"),
+    "010cae4488623ce3": ("abstracts-multilingual", "1e3f032c92801efe"),
+    "c7a16cdfab69dcb3": ("abstracts-small", "0bd580420003abfc"),
+    "99e63d9902a6275b": ("diseases", "2ff731fe37d531df"),
+    "492ed19133cd51aa": ("general", "e31209f891fd11e3"),
+    "4846f2d69887e879": ("papers", "59a5fcbabd735d67"),
 }
 # A stopped run that named no model goes on with today's default.
 LATER_DEFAULTS: dict[str | None, str] = {"abstracts": DEFAULT_MODELS[ROLES_TASK]}
@@ -41,19 +47,33 @@ def model_hash(name: str, labeller: Any) -> str:
 
         weights, processor = hash_tensors(labeller.model.state_dict()), labeller.model.processor.settings()
         config = labeller.model.config.to_diff_dict()
-    config.pop("transformers_version", None)
+    return _hash(weights, config, processor)
+
+
+def _hash(weights: str, config: dict[str, Any], processor: dict[str, Any]) -> str:
+    config = {name: value for name, value in config.items() if name != "transformers_version"}
     return hashlib.sha256(json.dumps([weights, config, processor], sort_keys=True, default=str).encode()).hexdigest()
 
 
 def earlier_name(saved: Any) -> str | None:
-    """The ready model that a journal of version 1 or 2 was written with, if any."""
-    return _EARLIER_READY_MODELS.get(saved[1], [None])[0]
+    """The ready model that an earlier release's journal was written with, if any."""
+    return _earlier_ready(saved)[0]
+
+
+def _earlier_ready(saved: Any) -> tuple[str | None, str | None]:
+    return _EARLIER_READY_MODELS.get(saved[:16] if isinstance(saved, str) else saved[1], (None, None))
 
 
 def is_earlier_same(saved: Any, name: str, labeller: Any) -> bool:
-    """Whether a journal of version 1 or 2 was written with these very weights."""
+    """Whether an earlier release's journal was written with these very weights."""
     if name in READY_MODELS:
-        weights = _EARLIER_READY_MODELS.get(saved[1], (None, None))[1]
-        return bool(weights) and read_manifest(name)["trained_sha256"].startswith(weights)
+        weights = _earlier_ready(saved)[1]
+        return bool(weights) and read_manifest(name)["trained_sha256"].startswith(weights or "")
+    if isinstance(saved, str):
+        from modeling_common.document_processor import model_file
+        from modeling_common.hashing import hash_tensors
+
+        config, processor = (read_json(model_file(name, file, {})) for file in (CONFIG_FILE, PROCESSOR_FILE))
+        return saved == _hash(hash_tensors(labeller.model.state_dict()), config, processor)
     total = sum(sum(weight.detach().flatten()[:8].tolist()) for weight in labeller.model.parameters())
     return saved == [labeller.work.labels, round(total, 6)]

@@ -6,13 +6,13 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import onnxruntime
 import torch
 from torch import nn
 
 from modeling_common.hashing import hash_tensors
 from rubricate_core.atomic_files import replacing
 from rubricate_core.ready.cache import cached_folder
+from rubricate_core.runtime.graphs import onnxruntime
 
 # Part of the cached file's name. Raise it when the conversion changes.
 _CONVERSION_VERSION = 1

@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -20,13 +21,26 @@ from rubricate_core.titles.ranker import Ranker, ranker_path
 
 from .writers import Labelled
 
-JOURNAL_VERSION = 3
+JOURNAL_VERSION = 4
 _HASH_LENGTH = 32
 
 
 def group_hash(records: Sequence[Record]) -> str:
-    content = json.dumps([(record.id, record.title, record.text, bool(record.error)) for record in records])
-    return hashlib.sha256(content.encode()).hexdigest()[:_HASH_LENGTH]
+    """Of all that a result can depend on."""
+    return _hash([(*_essence(record), record.error, dict(record.fields), repr(record.blocks)) for record in records])
+
+
+def _earlier_hash(records: Sequence[Record]) -> str:
+    """Up to version 3."""
+    return _hash([(*_essence(record), bool(record.error)) for record in records])
+
+
+def _essence(record: Record) -> tuple[Any, ...]:
+    return record.id, record.title, record.text
+
+
+def _hash(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:_HASH_LENGTH]
 
 
 def journal_path(output: str) -> Path:
@@ -45,7 +59,7 @@ class Journal:
             return None
         with self.path.open("rb") as file:
             saved = _parse(file.readline())
-        return saved if saved and saved.get("version") in (1, 2) else None
+        return saved if saved and saved.get("version") in range(1, JOURNAL_VERSION) else None
 
     def check_upgrade(self, saved: dict[str, Any], is_our_model: bool) -> None:
         model = self.settings["model"] if is_our_model else None
@@ -53,6 +67,8 @@ class Journal:
 
     def upgrade(self, groups: Iterator[list[Record]]) -> None:
         """Rewrite an earlier journal with what results have gained since, as far as the input still reads alike."""
+        with suppress(OSError):  # not every file system has permissions
+            self.path.chmod(0o600)
         with (
             replacing(self.path) as new,
             self.path.open("rb") as old,
@@ -62,7 +78,7 @@ class Journal:
             file.write(json.dumps(self.settings) + "\n")
             for line, group in zip(old, groups, strict=False):
                 results = _parse(line[_HASH_LENGTH:])
-                if not results or line[:_HASH_LENGTH].decode() != group_hash(group):
+                if not results or line[:_HASH_LENGTH].decode() != _earlier_hash(group):
                     break
                 file.write(_line(group_hash(group), list(map(_upgraded, results, group))))
 
@@ -90,7 +106,7 @@ class Journal:
             )
 
     def append(self, input_hash: str, results: list[Labelled]) -> None:
-        with self.path.open("a", encoding="ascii", newline="") as file:
+        with open(self.path, "a", encoding="ascii", newline="", opener=_for_owner) as file:
             if file.tell() == 0:
                 file.write(json.dumps(self.settings) + "\n")
             file.write(_line(input_hash, results))
@@ -106,6 +122,11 @@ class Journal:
         self.path.unlink(missing_ok=True)
 
 
+def _for_owner(path: str, flags: int) -> int:
+    """A journal holds the text, whoever may read the output."""
+    return os.open(path, flags, 0o600)
+
+
 def _line(input_hash: str, results: list[Labelled]) -> str:
     return f"{input_hash} {json.dumps(results)}\n"
 
@@ -118,11 +139,14 @@ def _parse(line: bytes) -> Any:
 
 
 def _upgraded(result: Labelled, record: Record) -> Labelled:
-    """Version 1 had no titles, paths or fields."""
-    if (sections := result.get("sections")) and "title" not in sections[0]:
+    """Version 1 had no titles, paths or fields. Up to version 3, pages, times and fields could change unnoticed."""
+    if sections := result.get("sections"):
         outline = Outline(as_document(record))
         extents = [(section["start"], section["end"]) for section in sections]
-        titles = titles_of(outline, extents, Ranker(ranker_path().read_bytes()))
-        for section, title, (start, end) in zip(sections, titles, extents, strict=True):
-            section |= {"title": title, "path": outline.path(start), **outline.place(start, end)}
+        if "title" not in sections[0]:
+            titles = titles_of(outline, extents, Ranker(ranker_path().read_bytes()))
+            for section, title in zip(sections, titles, strict=True):
+                section |= {"title": title, "path": outline.path(section["start"])}
+        for section, extent in zip(sections, extents, strict=True):
+            section |= outline.place(*extent)
     return {**result, "fields": dict(record.fields)}

@@ -3,15 +3,16 @@
 import os
 import shutil
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from rubricate_core.ready.manifests import CONFIG_FILE, READY_MODELS, packed_folder, read_json
-from rubricate_core.ready.sources import HUB_OPTIONS
+from rubricate_core.ready.sources import HUB_OPTIONS, HubOptions
 from rubricate_core.task import ROLES_TASK, SECTIONS_TASK
 
 from .pipelines import DEFAULT_MODELS, LOADING_OPTIONS, hide_library_progress_bars, pipeline
+from .stages import InstalledStages
 
 _MAKING_OPTIONS = (*LOADING_OPTIONS, "device", "fast", "model_kwargs", "trust_remote_code")
 
@@ -46,14 +47,11 @@ def open_labeller(
         hide_library_progress_bars()
     making = {name: value for name in _MAKING_OPTIONS if (value := options.pop(name, None)) is not None}
     if isinstance(model, str) and model in READY_MODELS and _export_serves(model, making, options):
-        from rubricate_core.runtime.light_pipeline import light_pipeline
-        from rubricate_core.sections.section_task import SectionTask
+        from rubricate_core.runtime.light_pipeline import LightPipeline
 
-        labeller = light_pipeline(packed_folder(model), {name: making[name] for name in HUB_OPTIONS if name in making})
+        labeller = LightPipeline(packed_folder(model), HubOptions.among(making), InstalledStages(making))
         if task not in (None, labeller.work.name):
             raise ValueError(f'This is a model for "{labeller.work.name}", not for "{task}".')
-        if isinstance(labeller.work, SectionTask):
-            labeller.work.open_writer = _title_writer
         return labeller, options
     if quiet:
         hide_library_progress_bars()
@@ -61,13 +59,6 @@ def open_labeller(
         model = model if isinstance(model, str) else Path(model)
         return _kept_pipeline(task, model, _stamp(model), **making), options
     return pipeline(task, model, **making), options
-
-
-@cache
-def _title_writer() -> Any:
-    from modeling_sector.title_writer import shipped_writer
-
-    return shipped_writer()
 
 
 def _export_serves(model: str, making: Mapping[str, Any], options: Mapping[str, Any]) -> bool:

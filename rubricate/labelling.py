@@ -14,6 +14,7 @@ from rubricate_core.text.split_document import is_document
 
 from .writers import Labelled, Layout, write_records
 from .writers.destination import claim_destination, open_destination
+from .writers.inputs import check_is_no_input, mark_result
 
 _WORDS_A_TOPIC = 5
 
@@ -83,13 +84,26 @@ def write_report(
         documents: One of the pipeline's inputs or several, or the records of `read_records`.
         options: The pipeline's.
     """
+    given = documents if isinstance(documents, list | tuple) else [documents]
+    check_is_no_input(path, inputs := [item for item in given if isinstance(item, os.PathLike)])
     items = [documents] if is_document(documents := pipeline.work.opened(documents)) else documents
     records = (_as_record(pipeline.work.opened(item), number) for number, item in enumerate(items, start=1))
+    records = (record for record in records if not _is_from(record, path, inputs))
     options = {"explain": pipeline.work.can_explain, **options}
     groups = in_groups(records, lambda record: record.size)
     labelled = (result for group in groups for result in label_records(pipeline, group, **options))
     with claim_destination(path), open_destination(path) as output:
         write_records(output, labelled, "html", layout_for(pipeline, options))
+    mark_result(path, inputs)
+
+
+def _is_from(record: Record, output: str | os.PathLike[str], inputs: Sequence[os.PathLike[str]]) -> bool:
+    """Whether it is the earlier report in an input folder. Any other input that the output would replace is an error."""
+    source = record.fields.get("source", "")
+    if not (os.path.isfile(source) and os.path.isfile(output) and os.path.samefile(source, output)):
+        return False
+    check_is_no_input(output, inputs or [source])
+    return True
 
 
 def _as_record(item: Any, number: int) -> Record:

@@ -5,11 +5,11 @@ import glob
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_PARTIAL = ".partial-"
+_PARTIAL, _SCRATCH_DIGITS = ".partial-", 12
 # What network shares, memory cards and mounted buckets answer to a call that they do not offer.
 _UNSUPPORTED = (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL)
 
@@ -17,9 +17,9 @@ _UNSUPPORTED = (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP, errno.EOPNOTSUPP, err
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """A path at which to write a file or a folder, which then takes `target`'s place in one step."""
-    with _scratch(target.parent, f".{target.name}{_PARTIAL}") as scratch:
+    with _scratch(target.parent, f".{target.name}{_PARTIAL}") as (scratch, mode):
         yield (staged := scratch / target.name)
-        _settle(staged)
+        _settle(staged, mode)
         if staged.is_dir() and target.is_dir():
             target.rename(scratch / f"{target.name}.old")
         elif target.exists():
@@ -29,13 +29,15 @@ def replacing(target: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing_files(folder: Path, last: str = "") -> Iterator[Path]:
-    """An empty folder, whose files then move into `folder` one by one. The file named `last` moves last."""
-    with _scratch(folder, _PARTIAL) as scratch:
+def replacing_files(folder: Path, order: Callable[[str], int] = len) -> Iterator[Path]:
+    """An empty folder, whose files then move into `folder` one by one, in the `order` of their names."""
+    with _scratch(folder, _PARTIAL) as (scratch, mode):
         yield scratch
-        _settle(scratch)
-        for file in sorted(filter(Path.is_file, scratch.rglob("*")), key=lambda file: file.name == last):
+        _settle(scratch, mode)
+        for file in sorted(filter(Path.is_file, scratch.rglob("*")), key=lambda file: order(file.name)):
             (target := folder / file.relative_to(scratch)).parent.mkdir(exist_ok=True)
+            with suppress(OSError):  # it may be new
+                shutil.copymode(target, file)
             file.replace(target)
 
 
@@ -55,7 +57,7 @@ def exclusive(target: Path, *, wait: bool = False, inside: bool = False) -> Iter
     except Timeout:
         raise BlockingIOError(f"Another run is writing {target}. Wait for it, or write elsewhere.") from None
     try:
-        for left_over in folder.glob(f"{glob.escape(stem)}{_PARTIAL}*"):
+        for left_over in folder.glob(f"{glob.escape(stem)}{_PARTIAL}{'[0-9a-f]' * _SCRATCH_DIGITS}"):
             if lock.is_locked:  # without a lock, it may be a living run's
                 shutil.rmtree(left_over, ignore_errors=True)
         yield
@@ -66,11 +68,15 @@ def exclusive(target: Path, *, wait: bool = False, inside: bool = False) -> Iter
 
 
 @contextmanager
-def _scratch(parent: Path, prefix: str) -> Iterator[Path]:
-    # tempfile's folders are for their owner alone, and on Windows a file keeps those rights when it is moved out.
-    (scratch := parent / f"{prefix}{uuid.uuid4().hex[:12]}").mkdir(parents=True)
+def _scratch(parent: Path, prefix: str) -> Iterator[tuple[Path, int]]:
+    """A folder that others cannot look into, and the usual permissions of a file."""
+    # On Windows, a file that is moved out of one of tempfile's folders stays its owner's alone.
+    (scratch := parent / f"{prefix}{uuid.uuid4().hex[:_SCRATCH_DIGITS]}").mkdir(parents=True)
     try:
-        yield scratch
+        mode = scratch.stat().st_mode
+        with suppress(OSError):
+            scratch.chmod(mode & ~0o077)
+        yield scratch, mode & 0o666
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
@@ -84,10 +90,10 @@ def _where_supported() -> Iterator[None]:
             raise
 
 
-def _settle(path: Path) -> None:
+def _settle(path: Path, mode: int) -> None:
     """Put each file on the disk, with the usual permissions: safetensors writes for the owner alone."""
     for file in [path] if path.is_file() else filter(Path.is_file, path.rglob("*")):
         with suppress(OSError):
-            file.chmod(file.parent.stat().st_mode & 0o666)
+            file.chmod(mode)
         with file.open("rb+") as stream, _where_supported():
             os.fsync(stream.fileno())

@@ -2,9 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, fields
-from importlib import import_module
-from importlib.util import find_spec
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
 import numpy as np
@@ -24,7 +22,25 @@ Scores = dict[str, np.ndarray]
 # Runs a network on a batch. Each output has a row a document, which may be padded.
 Network = Callable[[list[Features]], Mapping[str, np.ndarray]]
 
-_PACKAGE = "rubricate_core"
+
+class Stages:
+    """The stages whose code does not travel with a saved model. The installed package has them."""
+
+    def read_path(self, path: os.PathLike[str], full_text: bool) -> Any:
+        raise _not_installed("Reading a file")
+
+    def read_docling(self, exported: dict[str, Any]) -> Any:
+        raise _not_installed("A DoclingDocument")
+
+    def name_sentences(self, *arguments: Any) -> Any:
+        raise _not_installed("candidate_labels")
+
+    def title_writer(self) -> Any:
+        raise _not_installed('titles="generated"')
+
+
+def _not_installed(purpose: str) -> TypeError:
+    return TypeError(f"{purpose} needs the rubricate package, beside the model's own code.")
 
 
 @dataclass
@@ -32,6 +48,7 @@ class Task:
     """`config` has the attributes of the model's config."""
 
     config: Any
+    stages: Stages = field(default_factory=Stages, kw_only=True)
 
     name: ClassVar[str]
     options_class: ClassVar[Any]
@@ -82,8 +99,8 @@ class Task:
             return inputs
         if is_docling:
             exported = inputs if isinstance(inputs, dict) else inputs.export_to_dict()
-            return installed("reading.docling", "A DoclingDocument").docling_record(exported)
-        return installed("reading.paths", "Reading a file").read_path(inputs, self.reads_full_text)
+            return self.stages.read_docling(exported)
+        return self.stages.read_path(inputs, self.reads_full_text)
 
     def score(self, features: list[Features], network: Network, batch_size: int | None) -> list[Scores]:
         lengths = list(map(self.padded_length, features))
@@ -105,13 +122,6 @@ class Task:
     def results(self, documents: Sequence[SplitDocument], scores: Sequence[Scores], options: Any) -> list[Result]:
         """For documents that are not blank."""
         raise NotImplementedError
-
-
-def installed(module: str, purpose: str) -> Any:
-    """A module of the core that does not travel with a saved model."""
-    if find_spec(_PACKAGE) is None:
-        raise TypeError(f"{purpose} needs the rubricate package, beside the model's own code.")
-    return import_module(f"{_PACKAGE}.{module}")
 
 
 def check_batch(inputs: Any) -> None:

@@ -1,10 +1,10 @@
 """JSON or JSON Lines: an object a document (`sentences`, `labels`), or an object a sentence."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from ..schema import CorpusError, Row
-from .columns import SENTENCE_ROW, find_columns
-from .rows import abstract_row, checked_label, group_sentences
+from .columns import SENTENCE_ROW, check_one_label, find_columns
+from .rows import abstract_row, checked_label, group_sentences, ids_for_rows
 from .text_file import TextFile
 
 
@@ -41,12 +41,15 @@ def read_multi_label_abstracts(file: TextFile, known_labels: Collection[str]) ->
         yield {**record, "accepted_labels": accepted}
 
 
-def _sentence_rows(rows: Iterable[tuple[str, str, Row]]) -> Iterator[tuple[str, str, str, str]]:
+def _sentence_rows(rows: list[tuple[str, str, Row]]) -> Iterator[tuple[str, str, str, str]]:
+    has_ids = any("id" in find_columns(row) for _, _, row in rows)
+    ids = iter(ids_for_rows([] if has_ids else [place for place, _, _ in rows]))
     for place, _, row in rows:
         values = _values(place, row, SENTENCE_ROW)
-        if values["id"] in (None, ""):
+        check_one_label(place, list(row), list(row.values()))
+        if (id_ := values.get("id") if has_ids else next(ids)) in (None, ""):
             raise CorpusError(f"{place}: the document id is empty.")
-        yield place, str(values["id"]), values["sentence"], values["label"]
+        yield place, str(id_), values["sentence"], values["label"]
 
 
 def _values(place: str, row: Row, required: tuple[str, ...]) -> Row:
@@ -54,6 +57,6 @@ def _values(place: str, row: Row, required: tuple[str, ...]) -> Row:
     if missing := [name for name in required if name not in columns]:
         raise CorpusError(
             f"{place}: no {' or '.join(map(repr, missing))} among {list(row)}. Expected 'sentences' and 'labels' "
-            "for each document, or 'id', 'sentence' and 'label' for each sentence."
+            "for each document, or 'text' and 'label' for each sentence."
         )
     return {name: row[column] for name, column in columns.items()}

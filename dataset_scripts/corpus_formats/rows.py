@@ -1,10 +1,13 @@
 """Build checked rows. `place` is the file and line that an error names."""
 
+import logging
 import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from ..schema import CorpusError, Row
+
+logger = logging.getLogger(__name__)
 
 _WHOLE_NUMBER = re.compile(r"^(-?\d+)\.0+$")
 
@@ -15,14 +18,17 @@ def without_point(value: Any) -> Any:
 
 
 class Label(str):
-    """It knows where it was read. A blank one marks a row that is only context."""
+    """It knows where it was read. A blank one marks a row that is only context. `others` are its cell's further labels."""
 
     place = ""
+    others: Sequence[str] = ()
 
 
 def checked_label(place: str, label: Any, known: Collection[str] = ()) -> Label:
     label = "" if label is None or label != label else without_point(label)
-    if isinstance(label, bool) or not isinstance(label, str | int):
+    if isinstance(label, list) and all(isinstance(name, str) for name in label):
+        label = ", ".join(label)
+    if not isinstance(label, str | int):
         raise CorpusError(f"{place}: a label must be a name or a whole number, found {label!r}.")
     name = Label(_WHOLE_NUMBER.sub(r"\1", str(label).strip()))
     if known and name not in known:
@@ -54,6 +60,13 @@ def abstract_row(place: str, id_: Any, sentences: Any, labels: Any, known: Colle
         "sentences": [checked_sentence(place, sentence) for sentence in sentences],
         "labels": [checked_label(f"{place}, label {number}", own, known) for number, own in enumerate(labels, 1)],
     }
+
+
+def ids_for_rows(places: list[str]) -> list[str]:
+    """For rows without any. A place names its file, so those of two files differ."""
+    if places:
+        logger.warning("%s has no id, so it and each such row is a document of its own.", places[0])
+    return [f"{place} ({number})" for number, place in enumerate(places, start=1)]
 
 
 def group_sentences(rows: Iterable[tuple[str, str, Any, Any]], known: Collection[str] = ()) -> list[Row]:

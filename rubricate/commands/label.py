@@ -12,6 +12,7 @@ from typing import Any
 
 from rubricate_core.reading import ReadOptions, Record, read_records
 from rubricate_core.reading.paths import STANDARD_INPUT
+from rubricate_core.ready.manifests import READY_MODELS
 from rubricate_core.task import SECTIONS_TASK
 from rubricate_core.text.groups import in_groups
 from train_scripts.running.sharing import from_first, gather, joined_state, process_count, process_index
@@ -23,6 +24,7 @@ from ..labellers import open_labeller
 from ..labelling import label_records, labels_of, layout_for, span_key
 from ..writers import CHAPTER_FORMATS, Labelled, Layout, write_records
 from ..writers.destination import check_destination, claim_destination, goes_to_file, is_ordinary_file, open_destination
+from ..writers.inputs import mark_result
 from .label_checks import check_files, known_labels, output_format_of
 from .progress import Progress
 
@@ -91,6 +93,7 @@ def label_files(args: argparse.Namespace) -> int:
             progress.check_counts()
         if journal:
             journal.remove()
+        mark_result(args.output, files)
     print(progress.summary(), file=sys.stderr)
     return 1 if progress.broken else 0
 
@@ -140,12 +143,15 @@ def _after_upgrade(
     """The upgrade reads the input, which is then read again. A pipe cannot be, so its groups are kept."""
     is_same = is_earlier_same(saved["model"], args.model, labeller)
     earlier = earlier_name(saved["model"])
-    journal.check_upgrade(saved, is_same or args.model in (earlier, LATER_DEFAULTS.get(earlier)))
+    # Version 3 hashed a folder's settings as that release filled them in, so a difference proves nothing.
+    is_unproven = saved["version"] == 3 and earlier is None and args.model not in READY_MODELS
+    journal.check_upgrade(saved, is_same or is_unproven or args.model in (earlier, LATER_DEFAULTS.get(earlier)))
     files = args.files or [STANDARD_INPUT]
     ahead: Groups = iter(())
     if not is_same:
         logger.warning(
-            "The stopped run had an earlier `%s`. So that all agree, its records are labelled again.", earlier
+            "The stopped run may have had another `%s`. So that all agree, its records are labelled again.",
+            earlier or args.model,
         )
     elif all(os.path.isfile(file) or os.path.isdir(file) for file in files):
         ahead = _in_groups(_read(args, files), options)

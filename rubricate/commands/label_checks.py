@@ -1,12 +1,10 @@
 """Check the flags of `rubricate roles` and `rubricate sections`, before any work is done."""
 
 import argparse
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePath
-from typing import IO, Any
 
 from rubricate_core.reading.paths import STANDARD_INPUT
 from rubricate_core.sections.chapters import FEWEST_CHAPTERS
@@ -15,6 +13,7 @@ from train_scripts.running.sharing import process_count
 
 from ..writers import CHAPTER_FORMATS
 from ..writers.destination import is_ordinary_file
+from ..writers.inputs import check_is_no_input
 from .shared import format_of
 
 # What a flag adds, and the formats that have room for it.
@@ -60,20 +59,14 @@ def check_files(args: argparse.Namespace, files: list[str]) -> None:
         raise ValueError("Several processes cannot share standard input. Name the files.")
     if args.resume and not is_ordinary_file(args.output):
         raise ValueError("--resume needs --output, with the file that the stopped run was to write.")
-    if args.output and os.path.isfile(args.output):
-        target = os.stat(args.output)
-        if any(os.path.samestat(target, status) for status in _named_inputs(files)):
-            raise ValueError(f"--output would overwrite the input {args.output}. Choose another name.")
+    others = [args.labels_file, args.model, getattr(args, "tokenizer", None)]
+    check_is_no_input(args.output, [*_named_inputs(files), *filter(None, others)])
 
 
-def _named_inputs(files: list[str]) -> Iterator[os.stat_result]:
+def _named_inputs(files: list[str]) -> Iterator[str | int]:
     for file in files:
-        yield from _status_of(sys.stdin) if file == STANDARD_INPUT else map(os.stat, filter(os.path.isfile, [file]))
-
-
-def _status_of(stream: IO[Any]) -> Iterator[os.stat_result]:
-    with suppress(OSError):  # it may be no file at all
-        yield os.fstat(stream.fileno())
+        with suppress(OSError):  # standard input may be no file at all
+            yield sys.stdin.fileno() if file == STANDARD_INPUT else file
 
 
 def known_labels(wanted: list[str], labels: list[str]) -> list[str]:

@@ -15,6 +15,14 @@ from .labels_file import read_labels_file
 from .shared import MODEL_HELP, add_output_flags, text_encoding, whole_number
 
 
+class _LabelsFile(argparse.Action):
+    def __call__(self, parser: Any, args: argparse.Namespace, path: Any, flag: str | None = None) -> None:
+        try:
+            args.labels_file, args.candidate_labels = path, read_labels_file(path)
+        except argparse.ArgumentTypeError as error:
+            raise argparse.ArgumentError(self, str(error)) from error
+
+
 def add_commands(commands: Any) -> None:
     roles = commands.add_parser("roles", help="label each sentence of each abstract with its role")
     _add_common_flags(roles, ROLES_TASK)
@@ -97,8 +105,7 @@ def _add_common_flags(parser: argparse.ArgumentParser, task: str) -> None:
     own.add_argument("--labels", dest="candidate_labels", metavar="NAMES", help=shown("your own, with commas between"))
     own.add_argument(
         "--labels-file",
-        dest="candidate_labels",
-        type=read_labels_file,
+        action=_LabelsFile,
         metavar="PATH",
         help=shown("the same, with a line `name: description` for each; or as JSON, YAML or CSV"),
     )

@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from rubricate_core.reading.source import Source
 from rubricate_core.sections.label_names import described_labels
 
 _LINE = re.compile(r"(?:[-*•]\s+)?(.*?)\s*(?:(?::\s|：|\t|:$)\s*(.*))?")
+_LINE_OF_PROSE, _MOST_NAME_WORDS = re.compile(r"[?？：]|:\s|:$"), 2
 _NAME_HEADERS, _DESCRIPTION_HEADERS = (
     ("label", "labels", "name", "names"),
     ("description", "descriptions", "definition"),
@@ -29,12 +31,15 @@ def read_labels_file(path: str) -> dict[str, str]:
 
 def _parsed(text: str, suffix: str) -> Any:
     if suffix == ".json":
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=_without_repeats)
     if suffix in (".yaml", ".yml"):
         import yaml
 
         try:
-            return yaml.load(text, yaml.BaseLoader)  # so that "no" stays a name
+            node = yaml.compose(text, yaml.BaseLoader)  # so that "no" stays a name
+            if isinstance(node, yaml.MappingNode):
+                _without_repeats([(str(key.value), None) for key, _ in node.value])
+            return yaml.load(text, yaml.BaseLoader)
         except yaml.YAMLError as error:
             raise ValueError(error) from error
     if suffix in (".csv", ".tsv"):
@@ -42,8 +47,26 @@ def _parsed(text: str, suffix: str) -> Any:
     else:
         lines = (line.strip() for line in text.splitlines() if line.strip() and not line.startswith("#"))
         pairs = [(found[1], found[2] or "") for found in map(_LINE.fullmatch, lines) if found]
-    names = [name for name, _ in pairs]
-    return dict(pairs) if len(set(names)) == len(names) else names
+    return _in_one_line(text.strip(), *pairs[0]) if len(pairs) == 1 else _without_repeats(pairs)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for name, uses in Counter(name for name, _ in pairs).most_common(1):
+        if uses > 1:
+            raise ValueError(f"it has {name!r} twice.")
+    return dict(pairs)
+
+
+def _in_one_line(text: str, name: str, description: str) -> Any:
+    """A file of one line is often a list, as `--labels` takes it. A question or a description is no part of one."""
+    line = [own for own in text.splitlines() if own.strip() and not own.startswith("#")]
+    names = [
+        cell.strip() for cell in next(csv.reader(line, delimiter=max(",;\t", key=line[0].count), skipinitialspace=True))
+    ]
+    is_pair = len(names) == 2 and description and ("\t" in line[0] or len(names[1].split()) > _MOST_NAME_WORDS)
+    if len(line) > 1 or is_pair or _LINE_OF_PROSE.search(line[0]):
+        return {name: description}
+    return list(filter(None, names))
 
 
 def _table_pairs(text: str) -> list[tuple[str, str]]:

@@ -12,6 +12,7 @@ from train_scripts.ready.folders import ready_model
 from ..labellers import open_labeller
 from ..pipelines import DEFAULT_MODELS, hide_library_progress_bars
 from ..writers.destination import check_destination, claim_destination, open_destination
+from ..writers.inputs import check_is_no_input
 from ..writers.terminal import printable
 from .shared import MODEL_HELP, add_output_flags, format_of, whole_number
 
@@ -37,6 +38,7 @@ def _show_topics(args: argparse.Namespace) -> None:
     output_format = args.format or format_of(args.output) or "text"
     if output_format not in _DEFAULT_WORDS:
         raise ValueError(f"Top words are written as {', '.join(_DEFAULT_WORDS)}, and not as {output_format}.")
+    check_is_no_input(args.output, [args.model])
     check_destination(args.output, args.overwrite)
     work = open_labeller(None, args.model, quiet=True)[0].work
     if work.name != ROLES_TASK:

@@ -3,9 +3,10 @@
 import copy
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, count
 from typing import Any
 
 from rubricate_core.reading.options import ReadOptions
@@ -21,7 +22,7 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 # An overlap is measured in characters, so one in tokens or words is converted at this rate.
 _CHARS_A_TOKEN = 4
-# A document's own metadata of these names moves aside, to `document_title` and so on.
+# A document's own metadata of these names moves aside even where a chunk has none, so that each means one thing.
 _CONTESTED = ("title", "path", "label")
 
 
@@ -82,8 +83,18 @@ def chunk_metadata(section: Section, inherited: Mapping[str, Any]) -> dict[str, 
     if "pages" in section:
         first, last = section["pages"]
         own |= {"pages": f"{first}-{last}" if last > first else str(first), "first_page": first, "last_page": last}
-    kept = {f"document_{name}" if name in _CONTESTED else name: value for name, value in inherited.items()}
-    return {**copy.deepcopy(kept), **{name: value for name, value in own.items() if value != ""}}
+    own = {name: value for name, value in own.items() if value != ""}
+    moved = moved_names(inherited, own)
+    return {**{moved.get(name, name): copy.deepcopy(value) for name, value in inherited.items()}, **own}
+
+
+def moved_names(inherited: Collection[str], ours: Collection[str]) -> dict[str, str]:
+    """Where inherited metadata goes whose name we need: `document_title`, then `parent_title` and so on."""
+    moved = {}
+    for name in (name for name in inherited if name in ours or name in _CONTESTED):
+        choices = chain([f"document_{name}"], (f"{'parent_' * depth}{name}" for depth in count(1)))
+        moved[name] = next(choice for choice in choices if choice not in inherited and choice not in ours)
+    return moved
 
 
 def readable_records(paths: Paths) -> Iterator[tuple[Record, dict[str, str]]]:

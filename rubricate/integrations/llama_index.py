@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from llama_index.core.bridge.pydantic import Field, PrivateAttr
@@ -15,7 +16,7 @@ from rubricate_core.task import SECTIONS_TASK
 from rubricate_core.text.records import Record
 
 from ..pipelines import DEFAULT_MODELS
-from .chunks import Paths, chunk_metadata, readable_records, size_options, splitter, take_token
+from .chunks import Paths, chunk_metadata, moved_names, readable_records, size_options, splitter, take_token
 
 _DEFAULT_SIZE = 1024
 # Of our metadata, an embedding gets none, and a language model only what helps it to cite.
@@ -28,7 +29,7 @@ class SectionNodeParser(NodeParser):
         SectionNodeParser(chunk_size=128).get_nodes_from_documents(documents)
 
     Further arguments are the pipeline's own, such as `max_chars` or `return_context`. `tokenizer` may be a function,
-    as for `SentenceSplitter`, which is then not serialised. Nor is the Hub's `token`.
+    as for `SentenceSplitter`, which a pickle keeps and `to_dict` does not. Neither keeps the Hub's `token`.
     """
 
     model: str = Field(default=DEFAULT_MODELS[SECTIONS_TASK], description="A ready model, a folder or a Hub id.")
@@ -51,6 +52,11 @@ class SectionNodeParser(NodeParser):
         super().__init__(**{**own, "options": options})
         self._tokenize, self._token = tokenize, token
         self._pipeline()  # checks the arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """LlamaIndex's own pickle would drop the tokenizer, and so change every chunk."""
+        arguments = {name: getattr(self, name) for name in type(self).model_fields if name != "callback_manager"}
+        return partial(type(self), **arguments, **({"tokenizer": self._tokenize} if self._tokenize else {})), ()
 
     @classmethod
     def class_name(cls) -> str:
@@ -85,7 +91,7 @@ class SectionNodeParser(NodeParser):
                 child.start_char_idx, child.end_char_idx = section["start"], section["end"]
                 if self.include_metadata:
                     child.metadata = chunk_metadata(section, parent.metadata)
-                    _hide_our_metadata(child, chunk_metadata(section, {}))
+                    _hide_our_metadata(child, parent, chunk_metadata(section, {}))
             nodes += children
         return nodes
 
@@ -110,10 +116,16 @@ def _lasting_ids(records: Sequence[Record]) -> Iterator[str]:
         yield f"{id_}/{uses[id_]}" if uses[id_] > 1 else id_
 
 
-def _hide_our_metadata(node: BaseNode, ours: dict[str, Any]) -> None:
+def _hide_our_metadata(node: BaseNode, parent: BaseNode, ours: dict[str, Any]) -> None:
+    moved = moved_names(parent.metadata, ours)
+
     def hidden(before: list[str], shown: Sequence[str]) -> list[str]:
-        moved = [f"document_{name}" for name in before if f"document_{name}" in node.metadata]
-        return [*before, *moved, *(name for name in ours if name not in shown)]
+        names = [
+            *before,
+            *(moved[name] for name in before if name in moved),
+            *(name for name in ours if name not in shown),
+        ]
+        return list(dict.fromkeys(names))
 
     node.excluded_embed_metadata_keys = hidden(node.excluded_embed_metadata_keys, ())
     node.excluded_llm_metadata_keys = hidden(node.excluded_llm_metadata_keys, _FOR_LANGUAGE_MODELS)

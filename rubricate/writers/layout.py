@@ -56,6 +56,12 @@ class Layout:
     def shown_labels(self) -> list[str]:
         return [label for label in self.labels if self.shows(label)]
 
+    @property
+    def label_columns(self) -> list[str]:
+        """For `wide`. A label that has the name of another column is marked."""
+        taken = {"id", "title", "error", *self.record_columns}
+        return [f"{label} (label)" if label.casefold() in taken else label for label in self.shown_labels]
+
     def shows(self, label: str) -> bool:
         return not self.only or label in self.only
 

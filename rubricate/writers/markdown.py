@@ -47,7 +47,7 @@ def _write_table(output: TextIO, records: Iterable[Labelled], layout: Layout) ->
     def write_row(cells: list[str]) -> None:
         output.write(f"| {' | '.join(map(_escape, cells))} |\n")
 
-    write_row(header := ["id", "title", *layout.shown_labels, "error", *layout.record_columns])
+    write_row(header := ["id", "title", *layout.label_columns, "error", *layout.record_columns])
     output.write("|---" * len(header) + "|\n")
     for record in records:
         texts, about = layout.by_label(record).values(), layout.about(record).values()

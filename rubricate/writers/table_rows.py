@@ -20,7 +20,7 @@ def table_rows(records: Iterable[Labelled], layout: Layout) -> Iterator[list[Any
         first = layout.shown_labels
     elif is_sections:
         later = _SECTION_COLUMNS + _CONTEXT_COLUMNS * layout.context
-    yield ["id", "title", *first, "error", *later, *layout.record_columns]
+    yield ["id", "title", *(layout.label_columns if layout.wide else first), "error", *later, *layout.record_columns]
     for record in records:
         error, about = record.get("error", ""), layout.about(record).values()
         for values in [layout.by_label(record)] if layout.wide else map(_span_cells, layout.spans(record) or [{}]):

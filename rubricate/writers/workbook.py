@@ -112,6 +112,6 @@ def _ease_correcting(sheet: Any, header: list[str], choices: str) -> None:
 
 
 def _width(column: str, layout: Layout) -> int:
-    if layout.wide and column in layout.labels:
+    if layout.wide and column in layout.label_columns:
         return _LABEL_WIDTH
     return _WIDTHS.get(column, _NUMBER_WIDTH if column in _NUMBER_COLUMNS else _OTHER_WIDTH)

@@ -1,5 +1,6 @@
 """Vectors for words, names and sentences: from the multilingual table, and from a sentence encoder."""
 
+import os
 from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 
 from rubricate_core.ready.compact_tables import expand_table
 from rubricate_core.ready.manifests import WEIGHTS_FILE, packed_folder, read_manifest, read_tensors
+from rubricate_core.ready.sources import HubOptions
 from rubricate_core.runtime.hub_parts import Pieces
 from rubricate_core.runtime.networks import load_exported
 from rubricate_core.runtime.workers import usable_cores
@@ -28,9 +30,10 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 class Meanings:
-    def __init__(self) -> None:
+    def __init__(self, hub: HubOptions) -> None:
+        self._hub = hub
         packed, manifest = packed_folder(_MULTILINGUAL), read_manifest(_MULTILINGUAL)
-        self._pieces = Pieces(manifest["sources"]["tokenizer"], {})
+        self._pieces = Pieces(manifest["sources"]["tokenizer"], hub)
         self._table = read_tensors(packed, manifest["table"]["file"], manifest)
         self._rarities = read_tensors(packed, WEIGHTS_FILE, manifest)["cohesion.rarities"].astype(np.float32)
 
@@ -54,7 +57,7 @@ class Meanings:
 
     @cached_property
     def _encoder(self) -> Any:
-        return load_exported(packed_folder(_ENGLISH), usable_cores(), {})
+        return load_exported(packed_folder(_ENGLISH), self._hub)
 
     def english_vectors(self, texts: Sequence[str]) -> np.ndarray:
         features = self._encoder.encode([as_document({"sentences": list(texts)})])
@@ -62,7 +65,7 @@ class Meanings:
 
     @cached_property
     def _multilingual_encoder(self) -> MultilingualEncoder:
-        return MultilingualEncoder(self._pieces, usable_cores())
+        return MultilingualEncoder(self._pieces, usable_cores(), self._hub)
 
     def multilingual_vectors(self, texts: Sequence[str]) -> np.ndarray:
         return unit(self._multilingual_encoder(texts))
@@ -80,7 +83,11 @@ class Meanings:
         return len(b"".join(pieces)) <= _MOST_PIECES_A_WORD * np.dtype(np.intc).itemsize * len(words)
 
 
+def meanings(hub: HubOptions) -> Meanings:
+    return _meanings(hub, os.getpid())
+
+
 @cache
-def meanings(_process: int) -> Meanings:
+def _meanings(hub: HubOptions, _process: int) -> Meanings:
     """One for each process, since ONNX Runtime's threads do not survive a fork."""
-    return Meanings()
+    return Meanings(hub)

@@ -6,7 +6,7 @@ import numpy as np
 from safetensors import safe_open
 
 from rubricate_core.ready.manifests import MANIFEST_FILE, NAMES_ENCODER_DIR, read_json, read_shipped
-from rubricate_core.ready.sources import WEIGHTS, fetch
+from rubricate_core.ready.sources import WEIGHTS, HubOptions, fetch
 from rubricate_core.runtime.graphs import ENCODER_GRAPH, Graph
 from rubricate_core.runtime.hub_parts import Pieces
 from rubricate_core.text.groups import batch_by_length, padded
@@ -18,9 +18,9 @@ _MOST_PIECES, _TOKENS_PER_PASS = 126, 1024
 
 
 class MultilingualEncoder:
-    def __init__(self, pieces: Pieces, threads: int) -> None:
+    def __init__(self, pieces: Pieces, threads: int, hub: HubOptions) -> None:
         manifest = read_json(NAMES_ENCODER_DIR / MANIFEST_FILE)
-        self._pieces, self._file = pieces, safe_open(fetch(manifest["source"], WEIGHTS), "numpy")
+        self._pieces, self._file = pieces, safe_open(fetch(manifest["source"], WEIGHTS, **hub._asdict()), "numpy")
         weights = {name: self._file.get_tensor(name) for name in manifest["weights"]}
         self._graph = Graph(read_shipped(NAMES_ENCODER_DIR, ENCODER_GRAPH, manifest), weights, None, threads)
 

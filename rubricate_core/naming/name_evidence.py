@@ -1,6 +1,5 @@
 """How well each sentence, and each heading, fits each of a user's labels. Shapes: S sentences, L labels."""
 
-import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
@@ -11,7 +10,7 @@ from rubricate_core.text.words import split_words
 from rubricate_core.titles.function_words import ENGLISH_FUNCTION_WORDS, is_english
 
 from .known_headings import heading_evidence
-from .meanings import meanings, unit
+from .meanings import Meanings, unit
 
 # Chosen on validation splits. Each is a kind of evidence's weight, and how much of its mean over the document is
 # taken off: a word that a text has throughout says little of one part.
@@ -40,8 +39,8 @@ def _content_words(text: str) -> list[str]:
 
 
 class NameMatcher:
-    def __init__(self, labels: Mapping[str, str], text: str) -> None:
-        self._meanings, self._descriptions = meanings(os.getpid()), list(labels.values())
+    def __init__(self, meanings: Meanings, labels: Mapping[str, str], text: str) -> None:
+        self._meanings, self._descriptions = meanings, list(labels.values())
         # As in "disease.symptom", what all names begin with tells none from another.
         shared = {name.rpartition(".")[0] for name in labels}
         names = [name.rpartition(".")[2] or name for name in labels] if len(shared) == 1 else list(labels)

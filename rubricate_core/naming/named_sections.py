@@ -12,6 +12,7 @@ from rubricate_core.sections.segmentation import best_label_changes, merge_same_
 from rubricate_core.sections.sentence_scores import SentenceScores
 from rubricate_core.task import sigmoid, softmax
 
+from .meanings import Meanings
 from .name_evidence import NameMatcher
 
 # What a name must beat. Among many names, one nearly always fits.
@@ -26,14 +27,16 @@ _RUN_IN_WORDS, _RUN_IN_WEIGHTS = 5, (0.5, 0.3, 0.15)
 _ANYWHERE, _AT_PARAGRAPH, _AT_BOUNDARY, _AT_HEADING = 0.005, 0.14, 0.4, 0.95
 
 
-def name_sentences(outline: Outline, scores: SentenceScores, found: Boundaries, options: SectionOptions) -> Boundaries:
+def name_sentences(
+    meanings: Meanings, outline: Outline, scores: SentenceScores, found: Boundaries, options: SectionOptions
+) -> Boundaries:
     """Sets `scores.named`. Its last column is "Other", unless a name says that already."""
     document, labels = outline.document, options.candidate_labels
     other = next((index for index, name in enumerate(labels) if is_other(name)), len(labels))
     named = {name: own for index, (name, own) in enumerate(labels.items()) if index != other}
     if not named:
         raise ValueError("candidate_labels needs a name beside Other.")
-    matcher, sentences = NameMatcher(named, document.text), document.sentences
+    matcher, sentences = NameMatcher(meanings, named, document.text), document.sentences
     opens_paragraph = np.array([span.opens_paragraph for span in document.spans])
     chances = np.zeros(len(sentences)) if scores.boundary_logits is None else sigmoid(scores.boundary_logits)
     changes = _ANYWHERE + _AT_PARAGRAPH * opens_paragraph + _AT_BOUNDARY * chances

@@ -76,16 +76,17 @@ def _unless_data(name: str, records: Iterator[Record]) -> Iterator[Record]:
     yield from records
 
 
-def files_in(folder: str) -> Iterator[str]:
+def files_in(folder: str, quiet: bool = False) -> Iterator[str]:
     """Without hidden files and Office's lock files. A folder that cannot be listed stands for itself."""
     unlisted: list[OSError] = []
+    warn = logger.debug if quiet else logger.warning
     seen = {os.path.realpath(folder)}
     for parent, folders, files in os.walk(folder, onerror=unlisted.append, followlinks=True):
         visible, folders[:] = [name for name in sorted(folders) if not name.startswith((".", "__MACOSX"))], []
         # A folder's own name goes before a link to it.
         for name in sorted(visible, key=lambda name: os.path.islink(os.path.join(parent, name))):
             if (real := os.path.realpath(os.path.join(parent, name))) in seen:
-                logger.warning("%s is left out, as it leads to a folder that is read.", os.path.join(parent, name))
+                warn("%s is left out, as it leads to a folder that is read.", os.path.join(parent, name))
             else:
                 seen.add(real)
                 folders.append(name)
@@ -96,7 +97,7 @@ def files_in(folder: str) -> Iterator[str]:
             if os.path.isfile(path) or not os.path.exists(path):
                 yield path
             else:
-                logger.warning("%s is left out, as it is a pipe or a device.", path)
+                warn("%s is left out, as it is a pipe or a device.", path)
     yield from (error.filename for error in unlisted)
 
 

@@ -2,9 +2,11 @@
 
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, repeat
 from typing import IO, Any
 
 from rubricate_core.text.records import Record
@@ -15,10 +17,17 @@ from .delimited_rows import MOST_TITLE_ROWS
 from .options import InputError
 from .source import Source
 
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _EXCELS_LAST_ROW = 1_048_576
 _CONTROL_ESCAPE, _LINE_BREAK = re.compile("_x(00[01][0-9A-Fa-f])_"), re.compile("\r\n?|\v")
 
 Row = tuple[int, tuple[Any, ...]]
+
+
+class Uncomputed(str):
+    """A blank in place of a formula's result."""
+
+    fault = "a formula with no stored value, or with an error. Open the workbook in a spreadsheet, and save it"
 
 
 def begins(source: Source) -> bool:
@@ -28,9 +37,9 @@ def begins(source: Source) -> bool:
 def read(source: Source) -> Iterator[Record]:
     with open_archive(source, "xlsx workbook") as file, closing(_open(file)) as workbook:
         unread: dict[str, list[str]] = {}
-        for sheet in workbook.worksheets:
+        for sheet, formulas in _with_formulas(file, workbook):
             place = f"{source.name}, sheet {sheet.title}"
-            rows = _filled_rows(place, sheet)
+            rows = _filled_rows(place, sheet, formulas)
             top: list[Row] = []
             # No further than need be, so that a fault below does not cost the rows above it.
             for row in islice(rows, MOST_TITLE_ROWS):
@@ -51,27 +60,45 @@ def read(source: Source) -> Iterator[Record]:
 def sheet_rows(source: Source) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
     """Each sheet's place, and its filled rows as text, with their numbers."""
     with open_archive(source, "xlsx workbook") as file, closing(_open(file)) as workbook:
-        for sheet in workbook.worksheets:
-            place = f"{source.name}, sheet {sheet.title}"
-            yield place, ((number, _names(tuple(map(_unescape, own)))) for number, own in _filled_rows(place, sheet))
+        for sheet, formulas in _with_formulas(file, workbook):
+            # Our own list for the drop-down is no part of the data.
+            if (sheet.title, sheet.sheet_state) != ("labels", "hidden"):
+                rows = _filled_rows(place := f"{source.name}, sheet {sheet.title}", sheet, formulas)
+                yield place, ((number, _names(tuple(map(_unescape, cells)))) for number, cells in rows)
 
 
-def _open(file: IO[bytes]) -> Any:
+def _open(file: IO[bytes], data_only: bool = True) -> Any:
     import openpyxl  # with defusedxml installed, it refuses XML entities
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles, which nothing here reads
-        return openpyxl.load_workbook(file, read_only=True, data_only=True)
+        return openpyxl.load_workbook(file, read_only=True, data_only=data_only)
 
 
-def _filled_rows(place: str, sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs record too small a size
-    for number, cells in enumerate(sheet.iter_rows(values_only=True), start=1):
+def _with_formulas(file: IO[bytes], workbook: Any) -> Iterator[tuple[Any, Any]]:
+    """Each sheet's values and, if the workbook has any, its formulas. openpyxl reads one or the other."""
+    with zipfile.ZipFile(file) as archive:
+        parts = (archive.open(name) for name in archive.namelist() if "/worksheets/" in name)
+        has_formulas = any(_FORMULA.search(block) for part in parts for block in iter(partial(part.read, 1 << 24), b""))
+    return zip(workbook.worksheets, _open(file, False).worksheets if has_formulas else repeat(None), strict=False)
+
+
+def _filled_rows(place: str, sheet: Any, formulas: Any) -> Iterator[Row]:
+    for view in filter(None, (sheet, formulas)):
+        view.reset_dimensions()  # some programs record too small a size
+    written = formulas.iter_rows() if formulas else repeat(())
+    # A program that computes nothing stores no value or 0, and asks for all to be computed on loading.
+    stand_ins = (None, 0) if sheet.parent.calculation and sheet.parent.calculation.fullCalcOnLoad else (None,)
+    for number, (row, as_written) in enumerate(zip(sheet.iter_rows(), written, strict=False), start=1):
         # openpyxl makes up every row that the file skips.
         if number > _EXCELS_LAST_ROW:
             raise InputError(f"{place} has a row beyond {_EXCELS_LAST_ROW:,}, which is Excel's last.")
-        if cells and _filled(cells):
-            yield number, cells
+        cells = [Uncomputed() if cell.data_type == "e" else cell.value for cell in row]
+        for column, (cell, formula) in enumerate(zip(row, as_written, strict=False)):
+            if formula.data_type == "f" and cell.data_type == "n" and cell.value in stand_ins:
+                cells[column] = Uncomputed()
+        if _filled(tuple(cells)) or any(isinstance(cell, Uncomputed) for cell in cells):
+            yield number, tuple(cells)
 
 
 def _find_header(source: Source, top: list[Row]) -> Row | None:
@@ -90,7 +117,10 @@ def _read_rows(source: Source, place: str, header: tuple[Any, ...], rows: Iterat
     columns, keys = Columns.among(place, names, source.options), [column_key(name) for name in names]
     for number, cells in rows:
         values = dict(reversed(list(zip(keys, map(_unescape, cells), strict=False))))
-        yield columns.record(f"{place}, row {number}", values.get)
+        record = columns.record(f"{place}, row {number}", values.get)
+        if not record.text and any(isinstance(values.get(key), Uncomputed) for key in columns.texts):
+            record = columns.record(f"{place}, row {number}", values.get, f"the text is {Uncomputed.fault}")
+        yield record
 
 
 def _unescape(cell: Any) -> Any:
@@ -101,7 +131,7 @@ def _unescape(cell: Any) -> Any:
 
 
 def _names(cells: tuple[Any, ...]) -> list[str]:
-    return ["" if cell is None else str(cell) for cell in cells]
+    return ["" if cell is None else cell if isinstance(cell, str) else str(cell) for cell in cells]
 
 
 def _filled(cells: tuple[Any, ...]) -> int:

@@ -1,16 +1,39 @@
 """The Hub files that a ready model is put together from: each at a pinned commit, and checked by its hash."""
 
 import hashlib
+import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from .manifests import SourceError
 
-HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "token")
 WEIGHTS = "model.safetensors"
 TOKENIZER = "tokenizer.json"
 # With the model's config, these settle the tokenizer's class and settings.
 TOKENIZER_FILES = ("config.json", TOKENIZER, "tokenizer_config.json")
+
+
+class HubOptions(NamedTuple):
+    """How to download. A pickle may be stored or sent anywhere, so it leaves the token out."""
+
+    cache_dir: str | None = None
+    force_download: bool = False
+    local_files_only: bool = False
+    token: str | bool | None = None
+
+    @classmethod
+    def among(cls, options: Mapping[str, Any]) -> "HubOptions":
+        given = {name: options[name] for name in cls._fields if options.get(name) is not None}
+        if "cache_dir" in given:
+            given["cache_dir"] = os.path.abspath(os.path.expanduser(given["cache_dir"]))
+        return cls(**given)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return HubOptions, (*self[:-1], self.token if isinstance(self.token, bool) else None)
+
+
+HUB_OPTIONS = HubOptions._fields
 
 
 class Source(TypedDict):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from tokenizers import Tokenizer
 
 from rubricate_core.ready.cache import cached_folder
 from rubricate_core.ready.manifests import read_json
-from rubricate_core.ready.sources import TOKENIZER, WEIGHTS, Source, fetch
+from rubricate_core.ready.sources import TOKENIZER, WEIGHTS, HubOptions, Source, fetch
 from rubricate_core.text.pieces import KnownWords, by_word, encodable
 
 from .unigram import Unigram, write_unigram
@@ -27,17 +28,8 @@ _NO_MODEL = {"type": "WordLevel", "vocab": {}, "unk_token": ""}
 class Pieces:
     """A tokenizer. `cut` gives each sentence's packed ids."""
 
-    def __init__(self, source: Source, hub_options: Mapping[str, Any]) -> None:
-        def fill(folder: Path) -> None:
-            stock = read_json(fetch(source, TOKENIZER, **hub_options)) | {"padding": None, "truncation": None}
-            frame = Tokenizer.from_str(json.dumps({**stock, "model": _NO_MODEL, "added_tokens": []})).encode("").ids
-            (folder / _SPECIAL_IDS_FILE).write_text(json.dumps(frame), encoding="utf-8")
-            if "unk_id" in stock["model"]:
-                write_unigram(stock, folder)
-            else:
-                (folder / TOKENIZER).write_text(json.dumps(stock), encoding="utf-8")
-
-        self._folder = cached_folder(_name(source, "pieces"), [_FORM, source["sha256"][TOKENIZER].encode()], fill)
+    def __init__(self, source: Source, hub: HubOptions, later: Source | None = None) -> None:
+        self._folder = _pieces_folder(source, hub, later)
         self.cls_id, self.sep_id = read_json(self._folder / _SPECIAL_IDS_FILE)
         self._tokenizer = self.stock() if (self._folder / TOKENIZER).exists() else None
         if self._tokenizer:
@@ -53,13 +45,34 @@ class Pieces:
         return by_word(len(words), encoding.word_ids, encoding.ids)
 
 
-def frozen_weights(source: Source, names: Mapping[str, str], hub_options: Mapping[str, Any]) -> dict[str, np.ndarray]:
+def _pieces_folder(source: Source, hub: HubOptions, later: Source | None = None) -> Path:
+    """`later` is fetched along with it, so that a later run that needs it can do without the network."""
+
+    def fill(folder: Path) -> None:
+        stock = read_json(fetch(source, TOKENIZER, **hub._asdict())) | {"padding": None, "truncation": None}
+        frame = Tokenizer.from_str(json.dumps({**stock, "model": _NO_MODEL, "added_tokens": []})).encode("").ids
+        (folder / _SPECIAL_IDS_FILE).write_text(json.dumps(frame), encoding="utf-8")
+        if "unk_id" in stock["model"]:
+            write_unigram(stock, folder)
+        else:
+            (folder / TOKENIZER).write_text(json.dumps(stock), encoding="utf-8")
+
+    folder = cached_folder(_name(source, "pieces"), [_FORM, source["sha256"][TOKENIZER].encode()], fill)
+    # Each cache tries once, since a try without a network takes seconds.
+    if later and not hub.local_files_only and not (tried := folder / f".{later['sha256'][TOKENIZER][:12]}").exists():
+        with suppress(OSError):
+            tried.touch()
+            _pieces_folder(later, hub)
+    return folder
+
+
+def frozen_weights(source: Source, names: Mapping[str, str], hub: HubOptions) -> dict[str, np.ndarray]:
     """`names` leads from ours to the Hub model's."""
     if not names:
         return {}
 
     def fill(folder: Path) -> None:
-        with safe_open(fetch(source, WEIGHTS, **hub_options), "numpy") as file:
+        with safe_open(fetch(source, WEIGHTS, **hub._asdict()), "numpy") as file:
             save_file({name: file.get_tensor(name) for name in set(names.values())}, folder / WEIGHTS)
 
     made_from = [_FORM, source["sha256"][WEIGHTS].encode(), *(name.encode() for name in sorted(names.values()))]

@@ -1,7 +1,9 @@
 """A ready model's pipeline, without torch or transformers."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sized
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -10,31 +12,36 @@ from typing import Any
 from threadpoolctl import ThreadpoolController
 
 from rubricate_core.checks import check_count
-from rubricate_core.task import Result, check_batch
+from rubricate_core.ready.sources import HubOptions
+from rubricate_core.task import Result, Stages, check_batch
 from rubricate_core.text.groups import in_groups
 from rubricate_core.text.split_document import is_document
 
-from .networks import load_exported
-from .workers import default_workers, shared_map, usable_cores
+from .networks import ExportedModel, load_exported
+from .workers import default_workers, shared_map
 
 # The parts follow from the input alone, so results do not depend on the number of workers.
 _PART_CHARS = 150_000
 # A worker takes about as long to start as these take to label.
 _PARTS_BEFORE_WORKERS = 6
 _PLAIN_VALUES = (str, int, float, list, tuple, dict)
+_parts_done = Counter[Path]()
 _thread_pools = cache(ThreadpoolController)
 
 
 class LightPipeline:
     """Called as the pipelines are, with the same results."""
 
-    def __init__(self, packed: Path, hub_options: Mapping[str, Any]) -> None:
-        self.packed, self.model_name = packed, packed.name
-        self.model = load_exported(packed, usable_cores(), hub_options)
-        self.work, self._parts_done = self.model.work, 0
+    def __init__(self, packed: Path, hub: HubOptions, stages: Stages) -> None:
+        self.packed, self.hub, self.stages, self.model_name = packed, hub, stages, packed.name
+        self.work = replace(self.model.work, stages=stages)
+
+    @property
+    def model(self) -> ExportedModel:
+        return load_exported(self.packed, self.hub)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return light_pipeline, (self.packed, {})
+        return LightPipeline, (self.packed, self.hub, self.stages)
 
     def __call__(
         self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
@@ -52,7 +59,9 @@ class LightPipeline:
         check_batch(items)
         # A user's function or tokenizer may keep state, so it stays in this process.
         may_share = all(value is None or isinstance(value, _PLAIN_VALUES) for value in options.values())
-        may_share &= options.get("titles") != "generated"
+        # A token does not travel, and these may download a model.
+        may_download = options.get("titles") == "generated" or (options.get("candidate_labels") and self.hub.token)
+        may_share &= not may_download
         workers = num_workers if may_share and not self.model.has_transformer else 0
         results = chain.from_iterable(self._label_parts(items, checked, batch_size, workers))
         return list(results) if isinstance(inputs, Sized) and not is_dataset else results
@@ -62,12 +71,12 @@ class LightPipeline:
     ) -> Iterator[list[Result]]:
         parts = in_groups(items, _size, batch_size or 0, _PART_CHARS)
         ahead = list(islice(parts, _PARTS_BEFORE_WORKERS))
-        self._parts_done += len(ahead)
+        _parts_done[self.packed] += len(ahead)
         if workers is None:
-            workers = default_workers() if self._parts_done >= _PARTS_BEFORE_WORKERS else 0
+            workers = default_workers() if _parts_done[self.packed] >= _PARTS_BEFORE_WORKERS else 0
         label = partial(self._label, options, batch_size)
         yield from (
-            shared_map(label, chain(ahead, parts), workers)
+            shared_map(label, chain(ahead, parts), workers, _may_travel)
             if workers and ahead[1:]
             else map(label, chain(ahead, parts))
         )
@@ -83,14 +92,11 @@ class LightPipeline:
         return [next(results) if document.spans else [] for document in documents]
 
 
-_loaded: dict[tuple[Path, int], LightPipeline] = {}
-
-
-def light_pipeline(packed: Path, hub_options: Mapping[str, Any]) -> LightPipeline:
-    """One for each model and process, since ONNX Runtime's threads do not survive a fork."""
-    if (key := (packed, os.getpid())) not in _loaded:
-        _loaded[key] = LightPipeline(packed, hub_options)
-    return _loaded[key]
+def _may_travel(part: list[Any]) -> bool:
+    """Paths such as /dev/stdin and /proc/self/fd/3 mean another file in another process."""
+    return not any(
+        os.path.abspath(item).startswith(("/dev/", "/proc/")) for item in part if isinstance(item, os.PathLike)
+    )
 
 
 def _size(item: Any) -> int:

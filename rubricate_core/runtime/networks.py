@@ -1,7 +1,8 @@
 """A ready model without torch: its task, its inputs and its network."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby, pairwise
 from pathlib import Path
 from types import SimpleNamespace
@@ -18,6 +19,7 @@ from rubricate_core.ready.manifests import (
     read_shipped,
     read_tensors,
 )
+from rubricate_core.ready.sources import HubOptions
 from rubricate_core.roles.explanations import top_words
 from rubricate_core.roles.role_features import TopicWords, role_features
 from rubricate_core.roles.role_task import EXPLAINING_OUTPUTS, RoleTask
@@ -34,6 +36,7 @@ from rubricate_core.titles.ranker import Ranker, ranker_path
 
 from .graphs import ENCODER_GRAPH, SCORES_GRAPH, WORD_TABLES, Graph, PieceRows
 from .hub_parts import Pieces, frozen_weights
+from .workers import usable_cores
 
 # A CPU is fastest while a pass fits its cache.
 _TOKENS_PER_PASS = 1024
@@ -44,14 +47,14 @@ class ExportedModel:
 
     work: Task
 
-    def __init__(self, packed: Path, threads: int, hub_options: Mapping[str, Any]) -> None:
+    def __init__(self, packed: Path, threads: int, hub: HubOptions) -> None:
         manifest, config = read_json(packed / MANIFEST_FILE), read_json(packed / CONFIG_FILE)
         labels = [config["id2label"][str(index)] for index in range(len(config["id2label"]))]
         self.config, self.settings = SimpleNamespace(**config, labels=labels), read_json(packed / PROCESSOR_FILE)
-        self._sources, self._hub_options = manifest["sources"], hub_options
-        self.pieces = Pieces(self._sources["tokenizer"], hub_options)
+        self._sources, self._hub = manifest["sources"], hub
+        self.pieces = Pieces(self._sources["tokenizer"], hub, self._sources.get("counting_tokenizer"))
         weights = read_tensors(packed, WEIGHTS_FILE, manifest)
-        weights |= frozen_weights(self._sources["tokenizer"], manifest["frozen"], hub_options)
+        weights |= frozen_weights(self._sources["tokenizer"], manifest["frozen"], hub)
         rows = None
         if table := manifest.get("table"):
             compact = read_tensors(packed, table["file"], manifest)
@@ -151,7 +154,7 @@ class ExportedSector(ExportedModel):
 
     @cached_property
     def _own_counting(self) -> Any:
-        return Pieces(self._sources.get("counting_tokenizer", self._sources["tokenizer"]), self._hub_options).stock()
+        return Pieces(self._sources.get("counting_tokenizer", self._sources["tokenizer"]), self._hub).stock()
 
     def encode(self, documents: Sequence[SplitDocument]) -> list[Features]:
         cut = self.pieces.cut
@@ -181,6 +184,12 @@ class ExportedSector(ExportedModel):
         return sums / np.linalg.norm(sums, axis=-1, keepdims=True).clip(min=1e-12)
 
 
-def load_exported(packed: Path, threads: int, hub_options: Mapping[str, Any]) -> ExportedModel:
+def load_exported(packed: Path, hub: HubOptions) -> ExportedModel:
+    return _load(packed, hub, os.getpid())
+
+
+@cache
+def _load(packed: Path, hub: HubOptions, _process: int) -> ExportedModel:
+    """Once for each process, since ONNX Runtime's threads do not survive a fork."""
     is_intent = read_json(packed / CONFIG_FILE)["model_type"] == "rubricate-intent"
-    return (ExportedIntent if is_intent else ExportedSector)(packed, threads, hub_options)
+    return (ExportedIntent if is_intent else ExportedSector)(packed, usable_cores(), hub)

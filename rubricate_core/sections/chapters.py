@@ -23,7 +23,7 @@ def as_chapters(chunker: Chunker, scores: SentenceScores, found: Boundaries, cut
     # In whole seconds, as a list of chapters shows them.
     starts = [0, *(outline.seconds(span.start) for span in spans[1:]), outline.seconds(len(chunker.text) + 1)]
     times = np.maximum.accumulate(np.array(starts, int))
-    fewest = min(wanted, len(spans)) if wanted else FEWEST_CHAPTERS
+    fewest = wanted or FEWEST_CHAPTERS
     if len(cuts) + 1 >= fewest and np.diff(times[[0, *cuts, -1]]).min() >= LEAST_SECONDS:
         return None
     limit, gains = (

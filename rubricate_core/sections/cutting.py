@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, pairwise, zip_longest
 from typing import Any
 
-from rubricate_core.task import installed
+from rubricate_core.task import Stages
 from rubricate_core.titles.section_words import Extent, keywords
 
 from .chapters import as_chapters
@@ -35,20 +35,19 @@ class Cut:
         return self.chunker.spans[first].start, self.chunker.spans[after - 1].end
 
 
-def section_boundaries(chunker: Chunker, scores: SentenceScores, config: Any) -> Boundaries:
+def section_boundaries(chunker: Chunker, scores: SentenceScores, config: Any, stages: Stages) -> Boundaries:
     """Before the size limits cut and join."""
     found = find_boundaries(chunker.outline, scores, config, chunker.options)
     if chunker.options.candidate_labels:
-        naming = installed("naming.named_sections", "candidate_labels")
-        found = naming.name_sentences(chunker.outline, scores, found, chunker.options)
+        found = stages.name_sentences(chunker.outline, scores, found, chunker.options)
     elif config.chars_a_section:
         found = with_enough_sections(chunker, scores, found, config.chars_a_section)
     return resized(chunker, scores, found)
 
 
-def cut_sections(chunker: Chunker, scores: SentenceScores, config: Any) -> Cut:
+def cut_sections(chunker: Chunker, scores: SentenceScores, config: Any, stages: Stages) -> Cut:
     outline = chunker.outline
-    boundaries = section_boundaries(chunker, scores, config)
+    boundaries = section_boundaries(chunker, scores, config, stages)
     chunks = chunker.chunks(boundaries.boundaries, partial(cut_gains, outline, scores, boundaries))
     cuts = [chunk.first for chunk in chunks[1:]]
     if chunker.options.as_chapters and (chapters := as_chapters(chunker, scores, boundaries, cuts)):
@@ -59,6 +58,8 @@ def cut_sections(chunker: Chunker, scores: SentenceScores, config: Any) -> Cut:
         section = Section(text=chunker.text[start:end], start=start, end=end, path=outline.path(start))
         section.update(outline.place(start, end))
         cut.sections.append(section)
+    if chunker.options.as_chapters:  # also where the speech starts later than the recording
+        cut.sections[0]["seconds"] = 0.0
     if chunker.options.return_context:
         for section, context in zip(cut.sections, _contexts(cut), strict=True):
             section.update(context)

@@ -28,17 +28,13 @@ SENTENCE_OUTPUTS = ("forward_embeddings", "backward_embeddings", "boundary_logit
 
 @dataclass
 class SectionTask(Task):
-    """`find_tokenizer` gives the one that counts for `max_tokens`, from the option `tokenizer`.
-
-    `open_writer` gives what writes generated titles, which needs torch.
-    """
+    """`find_tokenizer` gives the one that counts for `max_tokens`, from the option `tokenizer`."""
 
     heading_words: list[str]
     topic_layer: OutputLayer | None
     heading_layer: OutputLayer | None
     ranker: Ranker
     find_tokenizer: Callable[[Any], Any]
-    open_writer: Callable[[], Any] | None = None
 
     name = SECTIONS_TASK
     options_class = SectionOptions
@@ -89,18 +85,21 @@ class SectionTask(Task):
         cuts, labels = [], self.labels_under(options)
         for document, own in zip(documents, scores, strict=True):
             chunker = self._chunker(document, options)
-            cuts.append(cut := cut_sections(chunker, self._sentence_scores(chunker, own), self.config))
+            cuts.append(cut := cut_sections(chunker, self._sentence_scores(chunker, own), self.config, self.stages))
             label_sections(cut, labels, self.heading_words, self.config.labels_are_headings)
             if options.explain:
                 explain_sections(cut, labels)
-        titler = self.open_writer() if self.open_writer and options.titles == "generated" else options.titles
+        titler = self.stages.title_writer() if options.titles == "generated" else options.titles
         title_sections(cuts, self.ranker, titler)
         return [cut.sections for cut in cuts]
 
     def section_starts(self, document: SplitDocument, scores: Scores, options: SectionOptions) -> list[int]:
         """The sentences that open sections, before any size limit."""
         chunker = self._chunker(document, options)
-        return [0, *section_boundaries(chunker, self._sentence_scores(chunker, scores), self.config).boundaries]
+        return [
+            0,
+            *section_boundaries(chunker, self._sentence_scores(chunker, scores), self.config, self.stages).boundaries,
+        ]
 
     def _chunker(self, document: SplitDocument, options: SectionOptions) -> Chunker:
         return Chunker(Outline(document), options, self._token_counter(options))

@@ -11,10 +11,11 @@ from typing import Any
 import torch
 from tqdm import tqdm
 
-from rubricate_core.atomic_files import replacing
+from rubricate_core.atomic_files import exclusive
 from rubricate_core.titles.function_words import is_english
 
 from ..corpora.seen_documents import remember
+from ..running.model_files import CARD_FILE, RESULTS_FILE, check_room, model_files, replacing_model
 from ..starting.pretrained import MINILM
 from .fit_report import Answer, FitReport
 from .labelled_documents import LabelledDocument, read_examples
@@ -25,14 +26,6 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _FOLDS, _FOLDS_OF_MANY, _MANY_SENTENCES = 5, 3, 10_000
 _SHARPNESSES = [2 ** (step / 4) for step in range(-8, 3)]
 _FOREIGN_SHARE, _CHARS_TRIED = 0.1, 3000
-_MODEL_FILES = (
-    "README.md",
-    "results.json",
-    "config.json",
-    "processor_config.json",
-    "tokenizer.json",
-    "tokenizer_config.json",
-)
 
 
 def fit(
@@ -80,24 +73,24 @@ def fit(
     remember(model.processor, (own.row for own in documents))
 
     report = FitReport(Path(output), task, encoder, documents, answers)
-    _check_output(folder, overwrite)
-    with replacing(Path(os.path.realpath(folder))) as staged:
+    with exclusive(folder, inside=True), replacing_model(folder) as staged:
+        _check_output(folder, overwrite)
         model.save_pretrained(staged)
-        (staged / "README.md").write_text(report.card(), encoding="utf-8")
-        (staged / "results.json").write_text(json.dumps(report.scores, indent=2) + "\n", encoding="utf-8")
+        (staged / CARD_FILE).write_text(report.card(), encoding="utf-8")
+        (staged / RESULTS_FILE).write_text(json.dumps(report.scores, indent=2) + "\n", encoding="utf-8")
     return report
 
 
 def _check_output(folder: Path, overwrite: bool) -> None:
-    """Nothing but a model's own files is ever replaced."""
     if folder.exists() and not folder.is_dir():
         raise NotADirectoryError(f"Cannot write a model to {folder}: it is a file.")
-    names = {file.name for file in folder.iterdir() if not file.name.startswith(".")} if folder.exists() else set()
-    own = {name for name in names if name.endswith((".py", ".safetensors")) or name in _MODEL_FILES}
-    if names != own or (names and "processor_config.json" not in names) or (folder / ".git").exists():
-        raise FileExistsError(f"{folder} holds other files than a model's. Choose a new folder.")
-    if names and not overwrite:
+    if not model_files(folder):
+        # A model's dozens of source files would be lost among a project's own.
+        if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
+            raise FileExistsError(f"{folder} holds other files than a model's. Choose a new folder.")
+    elif not overwrite:
         raise FileExistsError(f"{folder} holds a model. Pass --overwrite to replace it.")
+    check_room(folder)
 
 
 def _cross_validate(

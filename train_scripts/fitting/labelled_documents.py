@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from dataset_scripts import CorpusError, load_corpus
+from dataset_scripts.corpus_formats.json_abstracts import read_abstract_rows
+from dataset_scripts.corpus_formats.wikisection_json import read_article_row
+from dataset_scripts.joined_labels import refuse_joined_labels, split_joined_labels
 from dataset_scripts.label_spelling import refuse_slips, unify_label_spelling
 from dataset_scripts.schema import Row, row_labels
 from dataset_scripts.user_corpus import check_not_swapped, read_local_rows, table_records
@@ -41,13 +44,17 @@ def read_examples(examples: Any, task: str | None) -> tuple[str, list[LabelledDo
     rows, origin = _rows(examples)
     if len(kinds := {"sections" in row for row in rows}) > 1:
         raise CorpusError(f"{origin} mixes labelled sentences with articles. Keep one kind in a folder.")
-    if kinds == {True} and not any(map(row_labels, rows)):
+    if are_headings := kinds == {True} and not any(map(row_labels, rows)):
         _label_by_headings(rows)
     if kinds == {False} and all(all(row["labels"]) for row in rows):
         check_not_swapped(rows, origin)
     unify_label_spelling(rows)
+    if task != "sections" and kinds == {False}:
+        split_joined_labels(rows)
+    elif not are_headings:
+        refuse_joined_labels(rows)
     refuse_slips(rows)
-    counts = Counter(label for row in rows for label in row_labels(row))
+    counts = Counter(label for row in rows for cell in row_labels(row) for label in every_label(cell))
     if not counts:
         raise CorpusError(f"{origin} has no {'labels, and no recurring headings' if rows else 'rows'} to learn from.")
     if len(counts) == 1:
@@ -58,20 +65,41 @@ def read_examples(examples: Any, task: str | None) -> tuple[str, list[LabelledDo
     return task, [own for own in documents if any(own.labels)]
 
 
+def every_label(cell: str | None) -> list[str]:
+    return [cell, *getattr(cell, "others", ())] if cell else []
+
+
 def _rows(examples: Any) -> tuple[list[Row], str]:
     """A corpus's test split is left alone."""
+    if hasattr(examples, "columns") and hasattr(examples, "to_dict"):  # a DataFrame, of pandas or polars
+        examples = examples.to_dicts() if hasattr(examples, "to_dicts") else _frame_rows(examples)
+    if isinstance(examples, list | tuple) and all(isinstance(row, dict) and "train" not in row for row in examples):
+        placed = [(f"The table, row {number}", f"row-{number}", row) for number, row in enumerate(examples, start=1)]
+        is_articles = bool(examples) and bool({"sections", "annotations"} & set(examples[0]))
+        return [read_article_row(*row) for row in placed] if is_articles else read_abstract_rows(placed), "The table"
     if isinstance(examples, list | tuple):
         parts = [_rows(own) for own in examples]
         return [row for rows, _ in parts for row in rows], ", ".join(origin for _, origin in parts)
     if not isinstance(examples, str | os.PathLike):
         if not hasattr(table := examples.get("train") if isinstance(examples, dict) else examples, "features"):
-            raise TypeError(f"Expected files, a folder, a corpus's name or a Dataset; got {type(examples).__name__}.")
+            raise TypeError(f"Expected files, a folder, a corpus's name or a table; got {type(examples).__name__}.")
         return table_records(table, "The dataset", "train"), "The dataset"
     if (path := Path(examples).expanduser()).exists():
         splits = read_local_rows(path)
         return [*splits.get("train", ()), *splits.get("validation", ())] or splits.get("test", []), str(examples)
     corpus = load_corpus(examples, fill_splits=False)
     return table_records(corpus.get("train") or next(iter(corpus.values())), str(examples), "train"), str(examples)
+
+
+def _frame_rows(frame: Any) -> list[Row]:
+    """As plain values. An index with a name is a column, and two columns of one name both stay."""
+    frame = (frame.reset_index() if any(frame.index.names) else frame).astype(object)
+    names = [f"{name}.{at}" if name in frame.columns[:at] else str(name) for at, name in enumerate(frame.columns)]
+    cells = frame.where(frame.notna(), None).to_numpy().tolist()
+    return [
+        {name: getattr(cell, "tolist", lambda cell=cell: cell)() for name, cell in zip(names, row, strict=True)}
+        for row in cells
+    ]
 
 
 def _label_by_headings(rows: list[Row]) -> None:

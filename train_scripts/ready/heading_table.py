@@ -1,6 +1,5 @@
 """Sum up the text under each common heading of some corpora, for labels that are given by name alone."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -9,6 +8,7 @@ import numpy as np
 from dataset_scripts.schema import HEADING_SEPARATOR
 from rubricate_core.naming.known_headings import heading_weights, sentence_traits
 from rubricate_core.naming.meanings import meanings
+from rubricate_core.ready.sources import HubOptions
 from rubricate_core.text.words import split_words
 
 from ..articles import Article
@@ -18,7 +18,7 @@ _MOST_WORDS, _LEAST_WEIGHT, _ROWS_AT_ONCE = 4, 2.0, 1000
 
 def heading_table(articles: Iterable[Article]) -> dict[str, np.ndarray]:
     """Only headings that recur stay, if only in other words or another language."""
-    table, sums, counts = meanings(os.getpid()), defaultdict[str, np.ndarray](lambda: np.zeros(1)), Counter[str]()
+    table, sums, counts = meanings(HubOptions()), defaultdict[str, np.ndarray](lambda: np.zeros(1)), Counter[str]()
     for article in articles:
         traits, under = sentence_traits(table.vectors(article.document.sentences)), defaultdict(list)
         for sentence, path in enumerate(article.per_sentence("heading")):

@@ -13,7 +13,6 @@ from tqdm import tqdm
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from modeling_common.batching import IGNORED_LABEL, pad_and_stack
-from modeling_sector.title_writer import PROMPT_TOKENS, TITLE_TOKENS, TitleWriter
 from rubricate_core.ready.sources import TOKENIZER_FILES, WEIGHTS, pin
 from rubricate_core.titles.function_words import is_english
 from rubricate_core.titles.phrase_titles import phrase_choices
@@ -22,6 +21,7 @@ from rubricate_core.titles.written_titles import is_borne_out, title_prompts
 
 from ..corpora.splits import Split
 from .headings import smallest_sections, top_sections
+from .title_writer import PROMPT_TOKENS, TITLE_TOKENS, TitleWriter
 
 _RANK, _BATCH_SIZE, _RATE, _WARMUP_SHARE = 8, 8, 2e-3, 0.05
 # No gradient need then pass through the lower layers, which saves a fifth of the time.

@@ -12,6 +12,7 @@ import torch
 from rubricate_core.atomic_files import exclusive, replacing_files
 
 from ..errors import TrainingError
+from .model_files import CARD_FILE, RESULTS_FILE, check_room, model_files, replacing_model
 
 CHECKPOINT_VERSION = 3
 _CHECKPOINT_FILE = "state.pt"
@@ -21,8 +22,8 @@ class OutputFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         self.checkpoint_dir = self.path / "checkpoint"
-        self.results_file = self.path / "results.json"
-        self.card_file = self.path / "README.md"
+        self.results_file = self.path / RESULTS_FILE
+        self.card_file = self.path / CARD_FILE
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -49,13 +50,13 @@ class OutputFolder:
                     f"{self.path} holds an unfinished run. "
                     "Pass --resume_from_checkpoint to go on, or --overwrite_output_dir to start again."
                 )
-            ours = ("config.json", "model.safetensors", "results.json", "README.md")
-            if found := [name for name in ours if (self.path / name).exists()]:
-                raise TrainingError(f"{self.path} already holds {found[0]}. Pass --overwrite_output_dir to replace it.")
+            if model_files(self.path):
+                raise TrainingError(f"{self.path} already holds a model. Pass --overwrite_output_dir to replace it.")
+        check_room(self.path)
         return None if checkpoint is None else _read_checkpoint(checkpoint)
 
     def finished_results(self) -> dict[str, Any] | None:
-        if self.results_file.exists() and not (self.checkpoint_dir / _CHECKPOINT_FILE).exists():
+        if RESULTS_FILE in model_files(self.path) and not (self.checkpoint_dir / _CHECKPOINT_FILE).exists():
             return json.loads(self.results_file.read_text(encoding="utf-8"))
         return None
 
@@ -65,16 +66,13 @@ class OutputFolder:
             torch.save({"version": CHECKPOINT_VERSION, **state}, folder / _CHECKPOINT_FILE)
 
     def save_model(self, model: Any) -> None:
-        # Without the config, nothing takes a half-filled folder for a model.
-        with replacing_files(self.path, last="config.json") as staging:
+        with replacing_model(self.path) as staging:
             model.save_pretrained(staging)
-            # They would describe the model that is being replaced.
-            self.results_file.unlink(missing_ok=True)
-            self.card_file.unlink(missing_ok=True)
 
     def finish(self, results: dict[str, Any], model_card: str) -> None:
         """Write the scores and the card, and drop the checkpoint, which is a pickle."""
-        with replacing_files(self.path, last=self.results_file.name) as staging:
+        check_room(self.path, (CARD_FILE, RESULTS_FILE))
+        with replacing_files(self.path, RESULTS_FILE.__eq__) as staging:
             (staging / self.results_file.name).write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
             (staging / self.card_file.name).write_text(model_card, encoding="utf-8")
         (self.checkpoint_dir / _CHECKPOINT_FILE).unlink(missing_ok=True)

@@ -1,7 +1,5 @@
 """Sections under a user's names, with the ready models."""
 
-import os
-
 import pytest
 from transformers import AutoModel, AutoTokenizer
 
@@ -10,6 +8,7 @@ from rubricate.cli import main
 from rubricate.integrations.langchain import SectionSplitter
 from rubricate_core.naming.meanings import meanings, unit
 from rubricate_core.ready.manifests import read_manifest
+from rubricate_core.ready.sources import HubOptions
 from tests.support.paths import ROOT
 from tests.support.results import assert_covers
 
@@ -97,4 +96,4 @@ def test_the_exported_multilingual_encoder_is_the_hubs():
     )
     batch = tokenizer(texts, padding=True, truncation=True, max_length=128, return_tensors="pt")
     sums = (encoder(**batch)[0] * batch["attention_mask"][..., None]).sum(1).detach().numpy()
-    assert meanings(os.getpid()).multilingual_vectors(texts) == pytest.approx(unit(sums), abs=1e-3)
+    assert meanings(HubOptions()).multilingual_vectors(texts) == pytest.approx(unit(sums), abs=1e-3)

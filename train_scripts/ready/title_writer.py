@@ -11,7 +11,8 @@ import torch
 from safetensors import safe_open
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from rubricate_core.task import installed
+from rubricate_core.ready.manifests import TITLE_ADAPTER
+from rubricate_core.ready.sources import HubOptions, fetch
 from rubricate_core.text.groups import batch_by_length
 from rubricate_core.text.pieces import encodable
 
@@ -29,13 +30,12 @@ class TitleWriter:
         self.model, self.tokenizer, self._pieces = model.eval(), tokenizer, tokenizer.get_vocab()
 
     @classmethod
-    def from_adapter(cls, file: Path) -> "TitleWriter":
+    def from_adapter(cls, file: Path, hub: HubOptions) -> "TitleWriter":
         """The file's metadata names the Hub model, and each weight of that is raised by `up @ down`."""
         with safe_open(file, "pt") as stored:
             source = json.loads(stored.metadata()["source"])
             adapter = {name: stored.get_tensor(name).float() for name in stored.keys()}  # noqa: SIM118
-        sources = installed("ready.sources", 'titles="generated"')
-        (folder,) = {sources.fetch(source, name).parent for name in source["sha256"]}
+        (folder,) = {fetch(source, name, **hub._asdict()).parent for name in source["sha256"]}
         logging.getLogger("transformers.modeling_utils").addFilter(_is_news)
         model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32)
         merge_adapter(model, adapter)
@@ -72,5 +72,5 @@ def merge_adapter(model: Any, adapter: Mapping[str, torch.Tensor]) -> None:
 
 
 @cache
-def shipped_writer() -> TitleWriter:
-    return TitleWriter.from_adapter(installed("ready.manifests", 'titles="generated"').TITLE_ADAPTER)
+def shipped_writer(hub: HubOptions) -> TitleWriter:
+    return TitleWriter.from_adapter(TITLE_ADAPTER, hub)
