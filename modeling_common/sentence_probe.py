@@ -33,7 +33,7 @@ class ProbeInputs(NamedTuple):
 
 
 class SentenceProbe(nn.Module):
-    """`rarities` is 0 for each row that too few documents had, and `is_number` marks the pieces that count as one.
+    """`rarities` weighs the rows (all alike, in a model that is fitted now), and `is_number` marks the pieces that count as one.
 
     `sharpness` is a factor on the logits, which calibrates them.
     """

@@ -57,3 +57,7 @@ def parse_xml(data: bytes) -> Any:
 
     parser = lxml.etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
     return lxml.etree.fromstring(data, parser)
+
+
+def local_name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]

@@ -29,7 +29,7 @@ def lowered(text: str, before: str, after: str) -> str:
 
 
 def join_runs(runs: Iterable[tuple[str, str]]) -> str:
-    """Each is a text with its place: `sup`, `sub`, `fraction` or anything else."""
+    """Each is a text with its place: `sup`, `sub`, `fraction`, `struck` or anything else."""
     merged: list[list[str]] = []
     for text, place in runs:
         if merged and merged[-1][0] == place != "fraction":
@@ -42,6 +42,8 @@ def join_runs(runs: Iterable[tuple[str, str]]) -> str:
             texts[index] = raised(texts[index])
         elif place == "sub":
             texts[index] = lowered(texts[index], texts[index - 1], texts[index + 1])
+        elif place == "struck" and (words := texts[index].strip()):
+            texts[index] = texts[index].replace(words, f"~~{words}~~")
         elif place == "fraction":
             texts[index] = " " * texts[index - 1][-1:].isalnum() + texts[index] + " " * texts[index + 1][:1].isalnum()
     return "".join(texts)
@@ -79,7 +81,10 @@ def _math_runs(element: Any) -> list[tuple[str, str]]:
         if name in ("mtable", "mtr"):
             return [(("; " if name == "mtable" else " ").join(parts), "")]
         return list(zip(parts, ("", "sup") if name == "msup" else ("", "sub", "sup"), strict=False))
-    return [run for child in element for run in _math_runs(child)]
+    runs = [((element.text or "").strip(), "")]
+    for child in element:
+        runs += [*_math_runs(child), ((child.tail or "").strip(), "")]
+    return runs
 
 
 def _term(text: str) -> str:

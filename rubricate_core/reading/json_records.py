@@ -48,7 +48,7 @@ def _read_items(source: Source, items: Iterator[Item]) -> Iterator[Record]:
     first = ahead[0][1] if ahead and not source.options.text_column else None
     if isinstance(first, dict) and names_captions(first) and not captions_in(first):
         ahead += items
-        if captions := as_captions([value for _, value, _ in ahead]):
+        if captions := as_captions([value for _, value, _ in ahead], source):
             yield transcript_record(source, captions)
             return
     elif _document(source, first):
@@ -67,7 +67,7 @@ def _document(source: Source, value: Any) -> Record | None:
         return docling_record(value, source.name)
     if is_notebook(value):
         return notebook_record(source, value)
-    return transcript_record(source, captions) if (captions := captions_in(value)) else None
+    return transcript_record(source, captions) if (captions := captions_in(value, source)) else None
 
 
 def _as_records(source: Source, items: Iterator[Item]) -> Iterator[Record]:

@@ -7,12 +7,13 @@ from typing import Any
 
 from rubricate_core.text.records import one_line
 
-from .formulas import raised
+from .formulas import fraction, raised
 
 # Exports leave these unescaped where they mean themselves: 40%, R&D, ~5 and $10.
 _LITERAL = re.compile(r"(?<!\\)(?:[%&#]|(?<![\w.])~|\$(?=\d[\d,.]*(?:\s|$|[A-Za-z]+\s)))")
 _SIGNS = {"textless": "<", "textgreater": ">", "textasciitilde": "~", "textunderscore": "_", "textbar": "|"}
 _SIGNS |= {"LaTeX": "LaTeX", "TeX": "TeX", "textminus": "−", "par": " ", "newline": " "}
+_FRACTIONS = ("frac", "dfrac", "tfrac", "nicefrac", "sfrac")
 # They change the type or the spacing, and have no text.
 _SWITCH = re.compile(
     r"it|bf|rm|em|sc|sl|sf|tt|\w+(?:shape|series|family|size|style|font|skip)|tiny|small|large|huge|relax|protect|noindent"
@@ -37,6 +38,7 @@ def _converter() -> Any:
 
     parsing = latexwalker.get_default_latex_context_db()
     arguments = {"href": "{{", "textcolor": "[{{", "textsuperscript": "{", "mbox": "{", "text": "{"}
+    arguments |= dict.fromkeys(_FRACTIONS, "{{")
     parsing.add_context_category("ours", [macrospec.MacroSpec(*own) for own in arguments.items()], prepend=True)
     # The encoder knows many more signs than the decoder does.
     spelt = latexencode.get_builtin_uni2latex_dict().items()
@@ -54,6 +56,9 @@ def _converter() -> Any:
             name, given = node.macroname, [own for own in getattr(node.nodeargd, "argnlist", None) or () if own]
             if name in _SIGNS:
                 return _SIGNS[name]
+            if name in _FRACTIONS and len(given) == 2:
+                before = node.parsing_state.s[: node.pos].rstrip("$ ")[-1:]
+                return " " * before.isdigit() + fraction(*(self.nodelist_to_text([part]) for part in given))
             if name not in arguments and (known := super().macro_node_to_text(node)):
                 return known
             if given:

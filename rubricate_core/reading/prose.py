@@ -1,13 +1,12 @@
-"""Plain text and Markdown, and what all documents share: a file is one record."""
+"""What all documents share: a file is one record, which may have an abstract."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from rubricate_core.text.blocks import Block, heading_text
 from rubricate_core.text.document import Document
-from rubricate_core.text.markdown_blocks import front_matter_end
 from rubricate_core.text.paragraph_spans import is_closed
-from rubricate_core.text.records import Record, one_line
+from rubricate_core.text.records import Record
 
 from .source import Source
 
@@ -23,25 +22,6 @@ _PART = re.compile(
 _LONGEST_UNMARKED_HEADING, _LONGEST_STRUCTURED = 60, 4500
 
 
-def read(source: Source) -> Iterator[Record]:
-    text = source.read_all()
-    yield document_record(source, text, None, _title_field(text[: front_matter_end(text)]))
-
-
-def _title_field(front_matter: str) -> str:
-    if not front_matter:
-        return ""
-    import yaml
-
-    try:
-        # This loader makes only strings, lists and mappings.
-        fields = next(yaml.load_all(front_matter.lstrip(), yaml.BaseLoader), None)
-    except (yaml.YAMLError, RecursionError):
-        return ""
-    titles = (own for name, own in fields.items() if name.lower() == "title") if isinstance(fields, dict) else ()
-    return next((one_line(own) for own in titles if isinstance(own, str)), "")
-
-
 def document_record(source: Source, text: str, blocks: Sequence[Block] | None, title: str = "") -> Record:
     return named_record(source.name, text, blocks, title)
 
@@ -49,7 +29,7 @@ def document_record(source: Source, text: str, blocks: Sequence[Block] | None, t
 def named_record(name: str, text: str, blocks: Sequence[Block] | None, title: str = "") -> Record:
     """The whole document, with its abstract if it has one."""
     document = Document(text, blocks)
-    body = [block for block in document.blocks[:2] if block.end > front_matter_end(text)]
+    body = document.blocks
     # "1. Scope" is no title.
     if not title and body and body[0].kind == "heading" and body[0].heading:
         title = body[0].heading

@@ -1,6 +1,7 @@
-"""reStructuredText. The text stays as it is written, and docutils says where its headings and code are."""
+"""reStructuredText. docutils says where its headings and code are, and references read as the page shows them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from rubricate_core.text.blocks import Block, trimmed
 from rubricate_core.text.records import Record, one_line
 
+from .formulas import raised
 from .prose import document_record
 from .source import Source
 
@@ -22,12 +24,18 @@ _SETTINGS = {
     "_disable_config": True,
 }
 _GRID_TABLE = re.compile(r"^[ \t]*\+[-=+]+\+\n(?:[ \t]*[+|].*\n?)+", re.MULTILINE)
+_LABEL = re.compile(r"^[ \t]*\.\. _([^:\n]+):[ \t]*$", re.MULTILINE)
+_DEFINITION = re.compile(r"^\.\. \|[^|\n]+\| (?:replace|unicode|image|date)::.*(?:\n[ \t]+\S.*)*", re.MULTILINE)
+# Literal text comes first, so that it is passed over.
+_REFERENCE = re.compile(r"``.+?``|:(?:[\w.+-]+:)+`([^`]+)`|\|(\S(?:[^|\n]*\S)?)\|_{0,2}")
+_NAMED_TARGET = re.compile(r"(.+?)\s+<[^<>]+>", re.DOTALL)
 
 
 def read(source: Source) -> Iterator[Record]:
     text = source.read_all()
     try:
-        blocks = _marked_blocks(text, _parse(text))
+        tree = _parse(text)
+        text, blocks = _resolved(text, _marked_blocks(text, tree), tree)
     except Exception as error:  # docutils has no one error for what it cannot parse
         source.notify(f"read as plain text, since it cannot be parsed as reStructuredText ({type(error).__name__}).")
         blocks = None
@@ -57,7 +65,7 @@ def _marked_blocks(text: str, tree: Any) -> list[Block]:
             underline = node[0].line - 1
             has_overline = underline > 1 and lines[underline - 2].strip() == lines[underline].strip()
             start, position = trimmed(text, starts[underline - 1 - has_overline], starts[underline + 1] - 1)
-            blocks.append(Block(start, position, "heading", _depth(node), heading=_title(node[0])))
+            blocks.append(Block(start, position, "heading", _depth(node), heading=one_line(node[0].astext())))
         elif _is_code(node) and (found := _find_lines(text, node.astext(), position)):
             blocks.append(Block(*found, "code"))
             position = found[1]
@@ -68,13 +76,42 @@ def _marked_blocks(text: str, tree: Any) -> list[Block]:
     return kept
 
 
+def _resolved(text: str, blocks: list[Block], tree: Any) -> tuple[str, list[Block]]:
+    """Without labels and definitions, and with what each substitution and role stands for."""
+    headings = [block for block in blocks if block.kind == "heading"]
+    starts, titles = [block.start for block in headings], {}
+    for label in _LABEL.finditer(text):
+        for heading in headings[bisect_left(starts, label.end()) :][:1]:
+            if not _LABEL.sub("", text[label.end() : heading.start]).strip():
+                titles[label[1].lower()] = heading.heading
+
+    def shown(found: re.Match[str]) -> str:
+        if found[2] in tree.substitution_defs:
+            return _REFERENCE.sub(lambda inner: inner[1] or inner[0], tree.substitution_defs[found[2]].astext())
+        if not found[1]:
+            return found[0]
+        role = found[0].partition("`")[0].strip(":")
+        if role in ("sup", "superscript"):
+            return raised(found[1])
+        named = _NAMED_TARGET.fullmatch(found[1])
+        return named[1] if named else titles.get(found[1].lower()) or found[1].lstrip("~!")
+
+    resolved, moved, position = "", [], 0
+    for block in [*blocks, Block(len(text), len(text))]:
+        resolved += _REFERENCE.sub(shown, _DEFINITION.sub("", _LABEL.sub("", text[position : block.start])))
+        body, position = text[block.start : block.end], block.end
+        if block.kind == "heading":
+            body, block = (
+                _REFERENCE.sub(shown, body),
+                block._replace(heading=_REFERENCE.sub(shown, block.heading or "")),
+            )
+        moved.append(block._replace(start=len(resolved), end=len(resolved) + len(body)))
+        resolved += body
+    return resolved, moved[:-1]
+
+
 def _depth(section: Any) -> int:
     return 1 + _depth(section.parent) if section.tagname == "section" else 0
-
-
-def _title(title: Any) -> str:
-    """Sphinx's roles are unknown to docutils, which leaves them as typed."""
-    return one_line(re.sub(r":[\w:-]+:`~?([^`]*)`", r"\1", title.astext()))
 
 
 def _is_code(node: Any) -> bool:

@@ -11,7 +11,7 @@ from rubricate_core.text.records import Record, one_line
 
 from .options import InputError
 from .source import Source
-from .transcripts import Caption, transcript_record
+from .transcripts import Caption, transcript_record, with_named_speakers
 
 _SRT_START = re.compile(r"\s*\d+[ \t]*\n\d+:\d\d:\d\d[,.]\d+ *-->")
 # Only the tags that subtitles have, so that "x < 5 and y > 3" stays.
@@ -57,7 +57,7 @@ def _read(source: Source, kind: str) -> Iterator[Record]:
         raise InputError(f"{source.name} is no {kind.upper()} file, or a damaged one ({error}).") from error
     if (missing := text.count("-->") - sum(1 + cue.raw_text.count("-->") for cue in cues)) > 0:
         source.notify(f"{missing} of its cues are empty or malformed, and are left out.")
-    yield transcript_record(source, _said_once(cues))
+    yield transcript_record(source, with_named_speakers(list(_said_once(cues))))
 
 
 def _said_once(cues: Sequence[Any]) -> Iterator[Caption]:
@@ -66,10 +66,16 @@ def _said_once(cues: Sequence[Any]) -> Iterator[Caption]:
     grown = sum(_added_words(before[-1], own[0]) is not None for before, own in pairwise(filter(None, screens)))
     words_grow = grown > max(_GROWING_SHARE * len(screens), 1)
     shown, last_end = list[tuple[str | None, str]](), 0.0
+    # Whisper may show a sentence once for each of its words, with that one underlined.
+    highlights, marked = sum("<u>" in cue.raw_text for cue in cues) > len(cues) / 3, -1
     for cue, lines in zip(cues, screens, strict=True):
         start, end = (time.in_milliseconds() / 1000 for time in (cue.start_time, cue.end_time))
         new = lines
-        if start <= last_end + _ROLLING_GAP and lines and shown:
+        if highlights:
+            place = cue.raw_text.find("<u>")
+            new = [] if lines == shown and not 0 <= place <= marked else lines
+            marked = place if new else max(place, marked)
+        elif start <= last_end + _ROLLING_GAP and lines and shown:
             texts, before = [text for _, text in lines], [text for _, text in shown]
             repeated = next((count for count in range(len(texts), 0, -1) if texts[:count] == before[-count:]), 0)
             # One line alone may really be said twice.
@@ -78,7 +84,7 @@ def _said_once(cues: Sequence[Any]) -> Iterator[Caption]:
             elif words_grow and (added := _added_words(shown[-1], lines[0])):
                 new = [(lines[0][0], added), *lines[1:]]
         for speaker, own in groupby(new or [(None, "")], key=lambda line: line[0]):
-            yield Caption(start, end, " ".join(text for _, text in own), speaker)
+            yield Caption(start, end, " " * cue.raw_text.startswith(" ") + "\n".join(text for _, text in own), speaker)
         shown, last_end = lines or shown, end
 
 

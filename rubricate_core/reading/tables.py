@@ -14,6 +14,7 @@ from .source import Source
 from .transcripts import as_captions, names_captions, transcript_record
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+_WHISPER_COLUMNS = ["start", "end", "text"]
 _LONGEST_NAME, _MOST_TITLE_CHARS, _ROWS_TO_CHECK = 80, 600, 200
 
 
@@ -69,10 +70,24 @@ def _header(source: Source, delimiters: str = DELIMITERS) -> Header | None:
     return find_header(source.head, partial(names_text, options=source.options), delimiters)
 
 
+def _is_whispers(head: str) -> bool:
+    """It quotes nothing, so a quotation mark is part of the speech."""
+    rows = [line.split("\t", 2) for line in head.split("\n")[1:] if line]
+    is_plain = all(len(cells) == 3 and cells[0].isdecimal() and '""' not in cells[2] for cells in rows)
+    return (
+        is_plain and '"' in head and bool(as_captions([dict(zip(_WHISPER_COLUMNS, row, strict=True)) for row in rows]))
+    )
+
+
 def read(source: Source, delimiters: str = DELIMITERS) -> Iterator[Record]:
     header = _header(source, delimiters)
     if header is None:
         raise InputError(f"{source.name} is empty, so it has no header row.")
+    if list(header.names) == _WHISPER_COLUMNS and not source.options.text_column and _is_whispers(source.head):
+        spoken = [line.split("\t", 2) for line in source.read_all().split("\n")[1:] if line]
+        captions = as_captions([dict(zip(header.names, cells, strict=False)) for cells in spoken], source)
+        yield transcript_record(source, captions)
+        return
     columns = Columns.among(source.name, header.names, source.options)
     if any(
         line.strip(' "' + DELIMITERS) and not line.startswith("sep=")
@@ -87,7 +102,7 @@ def read(source: Source, delimiters: str = DELIMITERS) -> Iterator[Record]:
     if not source.options.text_column and names_captions(header.names):
         table = list(lines)
         if not any(error for *_, error in table) and (
-            captions := as_captions([dict(zip(header.names, cells, strict=False)) for _, cells, _ in table])
+            captions := as_captions([dict(zip(header.names, cells, strict=False)) for _, cells, _ in table], source)
         ):
             yield transcript_record(source, captions)
             return

@@ -1,4 +1,4 @@
-"""Where a paragraph's sentences end, in linear time. The abbreviations that it knows are English and German."""
+"""Where a paragraph's sentences end, in linear time. It knows the common abbreviations of western Europe."""
 
 import re
 from collections.abc import Iterator
@@ -20,11 +20,13 @@ from .word_lists import (
 _CERTAIN_MARKS = "。｡．！？।॥؟۔։።፧။។៕།᠃\u037e"
 # Nothing after the marks is required, so the pattern never backtracks over a long run of them.
 _END_MARK = re.compile(
-    rf"([.!?…{_CERTAIN_MARKS}][.!?…{_CERTAIN_MARKS}]*)([\"'”’“»«)\]」』）】》]*)"
+    rf"([.!?…{_CERTAIN_MARKS}][.!?…{_CERTAIN_MARKS}]*)((?:[\"'”’“»«)\]」』）】》]|[ \xa0\u202f][»›](?!\w))*)"
     r"(?:\[(?:[\d,;–\- ]{1,1000}+|[a-z]|note \d+|citation needed)\]|[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,˒⁻–-]{0,40})*"
 )
 _PLAIN_CITATION = re.compile(r"(?:[1-9]\d{0,2}(?:[,–-] ?\d{1,3}){0,30}|\(\d{1,3}(?:[,–-] ?\d{1,3}){0,30}\))(?=\s+\S)")
 _CITED_WORD = re.compile(r"(?:[^\W\d_]{3}|[)\]%])$")
+# Ovid joins the parts of an abstract by a comma.
+_NEXT_PART = re.compile(r", (?:[A-Z][A-Za-z]{2,}(?:[ /&,-]{1,3}[A-Za-z()]+){0,5}: |\(C\) |Copyright )")
 _NEXT_TOKEN = re.compile(r"\s+(\S{1,40})")
 _NEXT_CHARACTER = re.compile(r"\s*(\S)")
 _JOINED_WORD = re.compile(r"([^\W\d_]{1,30})(?:-[^\W\d_]+)?(?:(:)|,? +\S+ |,? +[^\W\d_]+[.!?]$)")
@@ -39,6 +41,8 @@ _ENUMERATOR = re.compile(r"\d{1,2}(?:\.\d{1,2})*|[A-Za-z]|[IVX]{2,4}")
 _ROMAN_NUMERAL = re.compile(r"[IVX]{2,5}")
 _OPENING_MARKS = "\"'“‘„‚«»([{"
 _ABBREVIATIONS = NEVER_FINAL | SOMETIMES_FINAL | BEFORE_NUMBER
+# Spanish doubles the initials of a plural.
+_DOUBLED_INITIALS = {("EE", "UU"), ("RR", "HH"), ("CC", "AA"), ("CC", "OO"), ("JJ", "OO"), ("FF", "AA")}
 _LOOKBACK_CHARS = 60
 _FEWEST_WORDS_BEFORE_JOIN = 3
 
@@ -59,6 +63,8 @@ def sentences_of_paragraph(text: str, start: int, end: int) -> Iterator[tuple[in
             # In Chinese this quote opens the next sentence.
             stop -= mark[0].endswith("“") and not text[stop].isspace()
             is_end = _is_certain_end(before, mark, text[stop : min(stop + 2, end)])
+        elif _NEXT_PART.match(text, stop, end):
+            stop, is_end = stop + 1, word.lower() not in _ABBREVIATIONS or text[stop + 2 : stop + 5].isupper()
         elif following := _NEXT_TOKEN.match(text, stop, end):
             is_end = _ends_sentence(before, mark, following[1], has_capitals)
         elif citation := _PLAIN_CITATION.match(text, stop, end):
@@ -148,11 +154,13 @@ def _dot_is_final(written_earlier: str, word: str, following: str) -> bool:
     # In capitals these are acronyms: "CF" is a disease, and "NO" a gas.
     is_acronym = len(word) > 1 and word.isalpha() and word.isupper()
 
-    if lowered in NEVER_FINAL and not is_acronym:
+    if (lowered in NEVER_FINAL and not is_acronym) or (word, next_word) in _DOUBLED_INITIALS:
         return False
+    if (written_earlier.rstrip("."), word) in _DOUBLED_INITIALS:
+        return opener_follows or next_word.lower() == "la"
     if lowered in BEFORE_NUMBER and any(character.isdigit() for character in next_word[:2]):
         return is_acronym and lowered not in ("fig", "figs")
-    if word == "Ms":
+    if word == "Ms" or (word == "Sr" and (not written_earlier[:1].isupper() or earlier in SENTENCE_OPENERS)):
         return False
     if len(word) == 1 and word.isalpha():
         if earlier + lowered in NEVER_FINAL:

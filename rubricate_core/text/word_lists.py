@@ -1,4 +1,4 @@
-"""English and German word lists for the sentence splitter, in lower case and without the last dot."""
+"""Word lists for the sentence splitter, in lower case and without the last dot."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -10,6 +10,8 @@ NEVER_FINAL = _words(
     e.g i.e eg ie cf vs viz approx incl excl mr mrs messrs dr drs prof rev hon lt col sgt capt mt
     z.b d.h u.a i.d.r z.t v.a u.u bzw bzgl bspw vgl ggf evtl inkl exkl sog insb zzgl geb gest
     engl lat griech frz ital hl dt ehem eigtl
+    sra sras sres srta dra dras dña lcdo lcda p.ej aprox avda mme mmes mlle mgr dott sig.ra
+    exmo exma profa dhr mevr bijv
     """
 )
 
@@ -18,7 +20,7 @@ BEFORE_NUMBER = _words(
     """
     fig figs eq eqs eqn sec sect ch chap tab tbl ref refs no nos vol vols p pp ca c art para suppl
     ver op est app ex exp jan feb mar apr jun jul aug sep sept oct nov dec okt dez
-    nr abb abs bd kap anm max mind rd
+    nr abb abs bd kap anm max mind rd pág págs pag núm cap tel tfno apdo blz env
     """
 )
 
@@ -26,7 +28,7 @@ BEFORE_NUMBER = _words(
 SOMETIMES_FINAL = _words(
     """
     al etc sp spp subsp ssp var cv inc ltd co corp bros jr sr st dept univ ph.d resp ave blvd gov
-    usw mio mrd jh jhd chr str tsd aufl hrsg
+    usw mio mrd jh jhd chr str tsd aufl hrsg ud uds vd vds cía ltda
     """
 )
 
@@ -40,6 +42,7 @@ SENTENCE_OPENERS = _words(
     der die das den dem des ein eine einer einen es er sie wir ich man dies diese dieser dieses
     im am um auf aus bei mit nach seit von vor zu zum zur für durch als auch aber dann danach
     dabei damit daher dort doch heute wenn da so sein seine ihr ihre
+    el los las una en por para sin pero este esta según les il elle nous dans
     """
 )
 

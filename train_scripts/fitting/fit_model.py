@@ -18,7 +18,7 @@ from ..corpora.seen_documents import remember
 from ..running.model_files import CARD_FILE, RESULTS_FILE, check_room, model_files, replacing_model
 from ..starting.pretrained import MINILM
 from .fit_report import Answer, FitReport
-from .labelled_documents import LabelledDocument, read_examples
+from .labelled_documents import LabelledDocument, every_label, read_examples
 from .probe_models import name_vectors, probe_inputs, probe_model
 from .probe_solving import LEANINGS, Example, solve_probe
 
@@ -43,7 +43,8 @@ def fit(
         rubricate.roles("A new text.", model="my-model")
 
     Args:
-        examples: A file or folder that the trainers take, our own corrected output, a list of those, or a Dataset.
+        examples: A file or folder that the trainers take, our own corrected output, a list of those, a Dataset,
+            a DataFrame, or a list of rows.
         output: The model's folder.
         task: `roles` or `sections`, where the examples do not say.
         encoder: Any sentence encoder. By default a MiniLM, which is multilingual unless the text is English.
@@ -52,7 +53,7 @@ def fit(
     """
     _check_output(folder := Path(output).expanduser(), overwrite)
     task, documents = read_examples(examples, task)
-    labels = list(dict.fromkeys(str(label) for own in documents for label in own.labels if label))
+    labels = list(dict.fromkeys(str(label) for example in documents for cell in example.labels for label in every_label(cell)))
     foreign = sum(not is_english(own.document.text[:_CHARS_TRIED]) for own in documents)
     encoder = encoder or (MULTILINGUAL if foreign > _FOREIGN_SHARE * len(documents) else MINILM)
     with torch.random.fork_rng(devices=[]):
@@ -63,9 +64,9 @@ def fit(
     sizes, prepared = [len(own.labels) for own in documents], []
     with tqdm(total=sum(sizes), desc="Reading", unit=" sentences", disable=quiet, leave=False) as bar:
         for own, inputs in zip(documents, probe_inputs(model, [own.document for own in documents]), strict=True):
-            prepared.append(
-                Example(inputs, torch.tensor([labels.index(label) if label else -1 for label in own.labels]))
-            )
+            ids = torch.tensor([labels.index(label) if label else -1 for label in own.labels])
+            others = [(at, labels.index(label)) for at, cell in enumerate(own.labels) for label in every_label(cell)[1:]]
+            prepared.append(Example(inputs, ids, others))
             bar.update(len(own.labels))
     solve = partial(solve_probe, model.probe, names=name_vectors(model), leanings=LEANINGS[task])
     answers = _cross_validate(model, documents, prepared, solve, quiet)
@@ -107,16 +108,19 @@ def _cross_validate(
     for fold in tqdm(range(count), desc="Checking", disable=quiet, leave=False):
         solve(known := [own for own, at in zip(examples, folds, strict=True) if at != fold])
         ((majority, _),) = Counter(id_ for own in known for id_ in own.labels.tolist() if id_ >= 0).most_common(1)
-        for document, (inputs, ids), at in zip(documents, examples, folds, strict=True):
+        for document, (inputs, ids, _), at in zip(documents, examples, folds, strict=True):
             if at == fold:
                 parts.append(torch.add(*model.probe(inputs, torch.ones_like(ids)[None]))[0, ids >= 0])
                 given += filter(None, document.labels)
         majorities += [labels[majority]] * (len(given) - len(majorities))
     logits = torch.cat(parts)
-    is_right = (best := logits.argmax(1)) == torch.tensor(list(map(labels.index, given)))
+    found = [labels[id_] for id_ in logits.argmax(1).tolist()]
+    # Any of a sentence's labels is right.
+    given = [answer if answer in every_label(cell) else cell for cell, answer in zip(given, found, strict=True)]
+    is_right = torch.tensor(list(map(str.__eq__, given, found)))
     sharpness = min(
         _SHARPNESSES, key=lambda own: abs((own * logits).softmax(1).amax(1).mean() - is_right.float().mean())
     )
     model.probe.sharpness.fill_(sharpness)
     scores = (sharpness * logits).softmax(1).amax(1).tolist()
-    return list(map(Answer, given, (labels[id_] for id_ in best.tolist()), scores, majorities))
+    return list(map(Answer, given, found, scores, majorities))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from huggingface_hub import ModelCardData
 
 from rubricate_core.task import ROLES_TASK, SECTIONS_TASK
 
-from .labelled_documents import LabelledDocument
+from .labelled_documents import LabelledDocument, every_label
 
 # A label needs more examples below either of the first two, unless it scores well; and always below the last.
 _ENOUGH_SENTENCES, _ENOUGH_DOCUMENTS, _GOOD_F1, _POOR_F1 = 20, 3, 0.8, 0.5
@@ -26,7 +27,8 @@ _CARD = """---
 # {kind} for your own labels
 
 It {purpose}. `rubricate fit` made it from {documents} documents: a linear probe on the frozen
-sentence encoder {encoder}, and a chain over the labels. It holds none of their sentences, and no list of their words.
+sentence encoder {encoder}, and a chain over the labels. It holds none of their sentences, and no list of their words:
+each lexical weight is shared by many words. Like any model, it does reflect what they are about.
 
 ```python
 from transformers import pipeline
@@ -75,8 +77,8 @@ class FitReport:
     @cached_property
     def scores(self) -> dict[str, Any]:
         """By sentence, cross-validated by document. One document alone gives none."""
-        sentences = Counter(str(label) for own in self.documents for label in own.labels if label)
-        spread = Counter(label for own in self.documents for label in set(own.labels))
+        given = [[str(label) for cell in example.labels for label in every_label(cell)] for example in self.documents]
+        sentences, spread = Counter(chain(*given)), Counter(chain(*map(set, given)))
         ours, majority = (_label_scores(self.answers, kind, list(sentences)) for kind in ("found", "majority"))
         labels: dict[str, dict[str, Any]] = {}
         for label, count in sentences.most_common():
@@ -167,8 +169,8 @@ def _label_scores(answers: Sequence[Answer], kind: str, labels: list[str]) -> di
     return {
         label: {
             "precision": right[label] / max(found[label], 1),
-            "recall": right[label] / given[label],
-            "f1": 2 * right[label] / (found[label] + given[label]),
+            "recall": right[label] / max(given[label], 1),
+            "f1": 2 * right[label] / max(found[label] + given[label], 1),
         }
         for label in (labels if answers else ())
     }

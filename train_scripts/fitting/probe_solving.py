@@ -9,21 +9,24 @@ from torch import nn
 from modeling_common.sentence_probe import ProbeInputs, SentenceProbe
 
 # Chosen on the validation splits of five corpora.
-_FREEDOM, _WORD_WEIGHT, _SCORE_WEIGHT, _CHAIN_WEIGHT = 20.0, 1.2, 0.8, 0.6
+_FREEDOM, _WORD_WEIGHT, _SCORE_WEIGHT, _CHAIN_WEIGHT = 20.0, 1.55, 0.8, 0.6
 # A few examples show little of how varied a label is, so it would be chosen too seldom.
 _RARITY_GAIN, _ENOUGH_SENTENCES = 0.4, 200
 # In cross-validation, a label may be in the held-out documents alone.
 _UNSEEN_COST = 20.0
 _ASSUMED_STEPS, _STEPS = 6.0, 60
-# What fewer documents share may be a person's name, and gets no weight.
-_LEAST_DOCUMENTS, _FEW_DOCUMENTS = 3, 6
+# What fewer documents share may be a person's name, and teaches nothing.
+_LEAST_DOCUMENTS = 3
+# Each weight is shared by at least 15 word pieces and by countless pairs, so the weights do not list the words.
+_WORD_WEIGHTS = 2048
 
 
 class Example(NamedTuple):
-    """One document. `labels` is (sentences,), and negative for context."""
+    """One document. `labels` is (sentences,), and negative for context. `others` has further (sentence, label)."""
 
     inputs: ProbeInputs
     labels: torch.Tensor
+    others: Sequence[tuple[int, int]] = ()
 
 
 class Leanings(NamedTuple):
@@ -41,52 +44,70 @@ LEANINGS = {"roles": Leanings(3.0, 0.0, 0.45), "sections": Leanings(8.0, 4.0, 0.
 @torch.no_grad()
 def solve_probe(probe: SentenceProbe, examples: Sequence[Example], names: torch.Tensor, leanings: Leanings) -> None:
     """Set all its weights. `names` (L, any) has the vectors of the labels' names."""
-    labels = torch.cat([own.labels[own.labels >= 0] for own in examples])
-    counts = labels.bincount(minlength=len(names)).float()
-    probe.rarities.copy_(_rarities(examples, len(probe.rarities)))
-    probe.transitions.copy_(_CHAIN_WEIGHT * _log_transitions(examples, len(names)))
-    (kept,) = probe.rarities.nonzero(as_tuple=True)
-    dense = torch.cat([own.inputs.dense[0][own.labels >= 0] for own in examples])
-    scales = torch.where(torch.arange(dense.shape[1]) < 3 * names.shape[1], 1, leanings.place)
+    targets = torch.cat([_targets(example, len(names)) for example in examples])
+    counts = targets.sum(0)
+    # Lone sentences say nothing of places, or of what follows what.
+    has_order = any(len(example.labels) > 1 for example in examples)
+    probe.rarities.fill_(1)
+    probe.transitions.copy_(has_order * _CHAIN_WEIGHT * _log_transitions(examples, len(names)))
+    dense = torch.cat([example.inputs.dense[0][example.labels >= 0] for example in examples])
+    scales = torch.where(torch.arange(dense.shape[1]) < 3 * names.shape[1], 1, has_order * leanings.place)
     named = nn.functional.pad(names - names.mean(0), (0, dense.shape[1] - names.shape[1]))
-    words, start = _word_matrix(probe, examples, kept), leanings.names_first * named
-    weight, word_weight, bias = _regression(dense.mul_(scales), words, labels, counts, start)
+    columns, signs = _shared_columns(len(probe.rarities))
+    words = _word_matrix(probe, examples, columns, signs * _is_widespread(examples, len(signs)))
+    weight, word_weight, bias = _regression(dense.mul_(scales), words, targets, leanings.names_first * named)
     weight, bias = _SCORE_WEIGHT * (weight * scales + leanings.names_last * named), _SCORE_WEIGHT * bias
     bias -= _RARITY_GAIN * (counts.clamp(max=_ENOUGH_SENTENCES) + 1).log() + _UNSEEN_COST * (counts == 0)
     probe.by_label["dense"].load_state_dict({"weight": weight, "bias": bias})
-    every = word_weight.new_zeros(len(names), len(probe.rarities)).index_copy(1, kept, word_weight)
-    probe.by_label["words"].load_state_dict({"weight": _SCORE_WEIGHT * _WORD_WEIGHT * every})
+    probe.by_label["words"].load_state_dict({"weight": _SCORE_WEIGHT * _WORD_WEIGHT * word_weight[:, columns] * signs})
 
 
-def _rarities(examples: Sequence[Example], size: int) -> torch.Tensor:
+def _targets(example: Example, size: int) -> torch.Tensor:
+    """(labelled sentences, L). A sentence with two labels is half of each."""
+    targets = nn.functional.one_hot(example.labels.clamp(min=0), size).float()
+    for sentence, label in example.others:
+        targets[sentence, label] = 1
+    return (targets / targets.sum(1, keepdim=True))[example.labels >= 0]
+
+
+def _shared_columns(size: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """For each of the probe's rows, the weight that it shares and its sign. They are the same for any examples."""
+    generator = torch.Generator().manual_seed(0)
+    signs = 2.0 * torch.randint(2, (size,), generator=generator) - 1
+    return torch.randperm(size, generator=generator) % _WORD_WEIGHTS, signs
+
+
+def _is_widespread(examples: Sequence[Example], size: int) -> torch.Tensor:
     # Copies of one document count once.
-    distinct = {tuple(own.inputs.keys.unique().tolist()) for own in examples}
+    distinct = {tuple(example.inputs.keys.unique().tolist()) for example in examples}
     spread = torch.tensor([key for keys in distinct for key in keys], dtype=torch.long).bincount(minlength=size)
-    uses = torch.cat([own.inputs.keys for own in examples]).bincount(minlength=size)
-    least = _LEAST_DOCUMENTS - (len(distinct) < _FEW_DOCUMENTS)
-    return (1 + ((1 + sum(len(own.labels) for own in examples)) / (1 + uses)).log()) * (spread >= least)
+    # In one or two documents, it is the crowd of all their words that hides each.
+    return spread >= (_LEAST_DOCUMENTS if len(distinct) >= _LEAST_DOCUMENTS else 1)
 
 
-def _word_matrix(probe: SentenceProbe, examples: Sequence[Example], kept: torch.Tensor) -> torch.Tensor:
-    """Sparse, (labelled sentences, kept rows)."""
+def _word_matrix(
+    probe: SentenceProbe, examples: Sequence[Example], columns: torch.Tensor, factors: torch.Tensor
+) -> torch.Tensor:
+    """Sparse, (labelled sentences, shared weights)."""
     places, values, offset = [], [], 0
-    for inputs, labels in examples:
-        own, rows = probe.word_values(inputs), (labels >= 0).cumsum(0) - 1 + offset
-        is_used = (own > 0) & (labels[inputs.slots] >= 0)
-        places.append(torch.stack([rows[inputs.slots], torch.searchsorted(kept, inputs.keys)])[:, is_used])
-        values.append(_WORD_WEIGHT * own[is_used])
+    for inputs, labels, _ in examples:
+        uses, rows = probe.word_values(inputs) * factors[inputs.keys], (labels >= 0).cumsum(0) - 1 + offset
+        is_used = (uses != 0) & (labels[inputs.slots] >= 0)
+        places.append(torch.stack([rows[inputs.slots], columns[inputs.keys]])[:, is_used])
+        values.append(_WORD_WEIGHT * uses[is_used])
         offset += int((labels >= 0).sum())
-    return torch.sparse_coo_tensor(torch.cat(places, 1), torch.cat(values), (offset, len(kept)), check_invariants=False)
+    shape = (offset, _WORD_WEIGHTS)
+    return torch.sparse_coo_tensor(torch.cat(places, 1), torch.cat(values), shape, check_invariants=False)
 
 
 def _regression(
-    dense: torch.Tensor, words: torch.Tensor, labels: torch.Tensor, counts: torch.Tensor, start: torch.Tensor
+    dense: torch.Tensor, words: torch.Tensor, targets: torch.Tensor, start: torch.Tensor
 ) -> tuple[torch.Tensor, ...]:
     """A rare label counts for more, so that the chain alone says how common each is."""
-    weights = 1 / counts[labels]
-    weights, targets = (weights / weights.sum())[:, None], nn.functional.one_hot(labels, len(counts))
-    parts = [torch.zeros_like(start), torch.zeros(len(counts), words.shape[1]), torch.zeros(len(counts))]
-    words, by_word, decay = words.coalesce(), words.T.coalesce(), 1 / (_FREEDOM * len(labels))
+    weights = targets @ (1 / targets.sum(0).clamp(min=1e-6))
+    weights = (weights / weights.sum())[:, None]
+    parts = [torch.zeros_like(start), torch.zeros(len(start), words.shape[1]), torch.zeros(len(start))]
+    words, by_word, decay = words.coalesce(), words.T.coalesce(), 1 / (_FREEDOM * len(targets))
     optimizer = torch.optim.LBFGS(parts, max_iter=_STEPS, history_size=10, line_search_fn="strong_wolfe")
 
     @torch.no_grad()
@@ -104,7 +125,7 @@ def _regression(
 def _log_transitions(examples: Sequence[Example], size: int) -> torch.Tensor:
     """(2, L, L). A label with few examples is taken to last as long as the others do."""
     seen = torch.zeros(2, size, size)
-    for inputs, labels in examples:
+    for inputs, labels, _ in examples:
         steps = torch.stack([inputs.opens_paragraph[0, 1:].long(), labels[:-1], labels[1:]])
         steps = steps[:, (steps >= 0).all(0)]
         seen.index_put_(tuple(steps), torch.ones(steps.shape[1]), accumulate=True)

@@ -1,14 +1,20 @@
 """Write a tree of HTML as blocks."""
 
+import re
 from typing import Any
 
 from ..composing import Composer, laid_out, marked_cell
 from ..formulas import join_runs, math_text
+from ..list_markers import spelt_number
 from .tree import HEADINGS
 
 BLOCK_TAGS = {"p", "div", "section", "article", "main", "header", "blockquote", "figure", "figcaption", "ul", "ol"}
 BLOCK_TAGS |= {"li", "dl", "dt", "dd", "table", "tr", "td", "th", "caption", "pre", "hr", "details", "summary", "form"}
 BLOCK_TAGS |= {"address", "center", "fieldset", "body", "nav", "aside", "footer", "dialog", "menu", "button", *HEADINGS}
+BLOCK_TAGS |= {"legend", "hgroup"}
+_LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:[^;]*?\b(lower|upper)-(alpha|latin|roman)")
+# Such an element stands apart from its neighbours, whatever its tag.
+_APART_STYLE = re.compile(r"display:(?:block|inline-block|flex|table-cell)|float:(?:left|right)|position:absolute")
 
 
 class PageWriter:
@@ -44,12 +50,14 @@ class PageWriter:
         self._runs.append((" " if element.tag == "br" else element.text or "", ""))
         is_list = element.tag in ("ul", "ol")
         self._depth += is_list
-        number = _number(element.get("start"), 1)
+        step = -1 if element.get("reversed") is not None else 1
+        number = _number(element.get("start"), 1 if step > 0 else len(element.findall("li")))
         for child in element:
             if child.tag == "li":
                 self._end_paragraph()
                 number = _number(child.get("value"), number)
-                self._marker, number = f"{number}." if element.tag == "ol" else "-", number + 1
+                spelt = spelt_number(number, _first_item(child) or _first_item(element))
+                self._marker, number = f"{spelt}." if element.tag == "ol" else "-", number + step
             self._walk(child)
             self._runs.append((child.tail or "", ""))
         if element.tag in BLOCK_TAGS:
@@ -71,10 +79,23 @@ def _number(text: str | None, default: int) -> int:
     return int(text[:9]) if text and text[:9].isdecimal() else default
 
 
+def _first_item(element: Any) -> str:
+    if style := _LIST_STYLE.search(element.get("style", "")):
+        letter = "i" if style[2] == "roman" else "a"
+        return letter.upper() if style[1] == "upper" else letter
+    return element.get("type", "")
+
+
 def _place(element: Any) -> str:
     if element.tag == "math":
         return "math" if element.find(".//mfrac") is None else "fraction"
     style = element.get("style", "").replace(" ", "")
+    if element.tag not in BLOCK_TAGS and element.find(".//p") is None:
+        if element.tag in ("s", "strike") or "line-through" in style:
+            return "struck"
+        # A drop capital floats too, and belongs to its word.
+        if _APART_STYLE.search(style) and not (len(text := element.text_content()) == 1 and text.isalpha()):
+            return "fraction"
     return next((own for own in ("sup", "sub") if element.tag == own or f"vertical-align:{own}" in style), "")
 
 

@@ -1,6 +1,7 @@
 """Parse HTML as browsers do, into a tree of what they would show."""
 
 import re
+from html import escape
 from typing import Any
 
 from ..options import InputError
@@ -8,8 +9,9 @@ from ..source import Source
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 
-_UNSHOWN_TAGS = {"script", "style", "template", "noscript", "svg", "iframe", "head", "title", "select", "datalist"}
+_UNSHOWN_TAGS = {"script", "style", "template", "noscript", "iframe", "head", "title", "select", "datalist"}
 _UNSHOWN_TAGS |= {"del", "rt", "rp", "rtc", "annotation", "annotation-xml", "noframes", "noembed", "textarea"}
+_UNSHOWN_TAGS |= {"desc", "metadata", "defs", "symbol"}  # of SVG
 _KEPT_ATTRIBUTES = (
     "class",
     "id",
@@ -23,8 +25,15 @@ _KEPT_ATTRIBUTES = (
     "itemprop",
     "open",
     "close",
+    "type",
+    "name",
+    "reversed",
 )
 _HIDDEN_STYLE = re.compile(r"display:\s*none")
+_CDATA = re.compile(r"<!\[CDATA\[((?:[^\]<]++|\](?!\]>)|<(?!!\[CDATA\[))*+)\]\]>")
+_PAGE_BREAK = re.compile(r"(?:^|\s)(?:doc-)?page-?(?:break|num|number|no)(?:\s|$)", re.IGNORECASE)
+_PAGE_LABEL, _LONGEST_PAGE_NUMBER = re.compile(r"\W*(?:[a-z]+\.? ?)?(?:\d+|[ivxlc]+)\W*", re.IGNORECASE), 12
+_MATH_PREFIX = re.compile(r"^\w+:(?=m[a-z]+$|semantics$|annotation)")
 _TAG_NAME = re.compile(r"[a-z][a-z0-9-]*")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Unclosed tags nest ever deeper. Below these depths, first inline ones and then all only pass their text on.
@@ -54,7 +63,7 @@ def parse_text(text: str) -> tuple[Any, str]:
     """The tree, and the page's title."""
     import turbohtml
 
-    return _shown(turbohtml.parse(text, positions=False))
+    return _shown(turbohtml.parse(_CDATA.sub(lambda found: escape(found[1]), text), positions=False))
 
 
 def _is_utf8(data: bytes) -> bool:
@@ -79,11 +88,15 @@ def _shown(page: Any) -> tuple[Any, str]:
         elif isinstance(node, Text):
             builder.data(_NOT_IN_XML.sub(" ", node.text))
         elif isinstance(node, Element):
-            tag = node.tag if _TAG_NAME.fullmatch(node.tag) else "span"
-            if tag in ("head", "title") and not title:
+            tag = name if _TAG_NAME.fullmatch(name := _MATH_PREFIX.sub("", node.tag)) else "span"
+            if tag in ("head", "title") and not title and not node.closest("svg"):
                 title = node.text if tag == "title" else "".join(own.text for own in node.select("title")[:1])
-            if tag in _UNSHOWN_TAGS or (tag == "button" and not _has_content(node)):
+            if tag in _UNSHOWN_TAGS or (tag == "button" and not _has_content(node)) or _is_page_number(node):
                 continue
+            if tag == "input" and node.attrs.get("type") == "checkbox" and node.closest("li, td, p"):
+                builder.data("☒ " if "checked" in node.attrs else "☐ ")
+            elif tag == "text":  # of SVG, where each has a place of its own
+                builder.data(" ")
             if depth < (_DEEPEST_INLINE if tag in _INLINE_TAGS else _DEEPEST):
                 depth += 1
                 builder.start(tag, _attributes(node, opened))
@@ -92,6 +105,14 @@ def _shown(page: Any) -> tuple[Any, str]:
                 builder.data(" ")
             pending += reversed(node.children)
     return builder.close(), title
+
+
+def _is_page_number(node: Any) -> bool:
+    marks = (node.attrs.get(name) or "" for name in ("epub:type", "role", "class"))
+    is_marked = any(_PAGE_BREAK.search(mark if isinstance(mark, str) else " ".join(mark)) for mark in marks)
+    return (
+        is_marked and len(text := node.text.strip()) <= _LONGEST_PAGE_NUMBER and _PAGE_LABEL.fullmatch(text) is not None
+    )
 
 
 def _attributes(node: Any, opened: set[str]) -> dict[str, str]:

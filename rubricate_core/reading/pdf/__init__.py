@@ -10,9 +10,8 @@ from ..prose import document_record
 from ..source import Source
 from .headings import mark_headings
 from .layout import in_reading_order, without_margins
+from .lines import named_pages
 from .paragraphs import Paragraph, join_lines
-
-_MOST_PAGES_NAMED = 20
 
 
 def begins(source: Source) -> bool:
@@ -26,15 +25,14 @@ def read(source: Source) -> Iterator[Record]:
     from .extraction import extract
 
     pages, outline = extract(source)
-    blank = [str(number) for number, lines in enumerate(pages, start=1) if not lines]
+    blank = [number for number, lines in enumerate(pages, start=1) if not lines]
     if len(blank) == len(pages):
         raise InputError(
             f"{source.name} has no text. "
             "If it is a scan, convert it with Docling, and pass its JSON; or run it through OCR."
         )
     if blank:
-        named = ", ".join(blank[:_MOST_PAGES_NAMED]) + ", ..." * (len(blank) > _MOST_PAGES_NAMED)
-        source.notify(f"no text on page{'s' * (len(blank) > 1)} {named}. A scanned page needs OCR.")
+        source.notify(f"no text on {named_pages(blank)}. A scanned page needs OCR.")
     paragraphs = join_lines([line for lines in without_margins(pages) for line in in_reading_order(lines)], outline)
     title = mark_headings(paragraphs)
     composer = Composer()

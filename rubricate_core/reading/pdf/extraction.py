@@ -10,26 +10,34 @@ import pypdfium2.raw as pdfium
 from ..formulas import raised
 from ..options import InputError
 from ..source import Source
-from .lines import Bookmark, Line, Word
+from .lines import Bookmark, Line, Word, named_pages
 from .overprint import without_line_numbers, without_watermarks
 from .ruled_tables import ruled_rows
+from .unmapped_fonts import is_legible, read_again
 from .words import PageText
 
 # In ems. A narrower gap is a space, and a wider one may be the gutter between two columns.
 _GAP = 0.9
+_UNMAPPED_SHARE = 0.1
 # PDFium is not thread-safe, not even for separate documents.
 _PDFIUM = threading.Lock()
 
 
 def extract(source: Source) -> tuple[list[list[Line]], list[Bookmark]]:
     """Each page's runs of words, in the file's own order, and the outline."""
-    pages, tables, size = [], [], 0
+    pages, tables, garbled, size = [], [], [], 0
     try:
         with source.seekable() as file, _PDFIUM, pypdfium2.PdfDocument(file) as document:
             for number, page in enumerate(document, start=1):
                 text = PageText(page)
+                is_unmapped = text.unmapped_share() > _UNMAPPED_SHARE
                 pages.append(without_watermarks(list(text.words())))
                 tables.append(ruled_rows(page, text.turn, pages[-1], number))
+                if is_unmapped and not is_legible(pages[-1]):
+                    if is_legible(again := read_again(file, number)):
+                        pages[-1], tables[-1] = again, {}
+                    else:
+                        garbled.append(number)
                 page.close()
                 if (size := size + sum(len(word.text) + 1 for word in pages[-1])) > source.options.max_record_chars:
                     raise InputError(f"{source.name}: {source.options.too_long}.")
@@ -38,6 +46,12 @@ def extract(source: Source) -> tuple[list[list[Line]], list[Bookmark]]:
         if getattr(error, "err_code", None) in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise InputError(f"{source.name} is locked with a password. Save a copy without one.") from error
         raise InputError(f"{source.name} is a damaged PDF, or is cut off ({str(error).rstrip('.')}).") from error
+    if garbled and len(garbled) == sum(map(bool, pages)):
+        raise InputError(f"{source.name} has fonts that do not say which letters they draw. Run it through OCR.")
+    if garbled:
+        source.notify(
+            f"a font on {named_pages(garbled)} does not say which letters it draws. That text may be garbled."
+        )
     running = without_line_numbers(
         [[own for own in words if own not in rows or rows[own]] for words, rows in zip(pages, tables, strict=True)]
     )
@@ -88,5 +102,7 @@ def _line(words: list[Word], page: int) -> Line:
     typical = sorted((word for word in words for _ in word.text), key=lambda word: word.size)
     middle = typical[len(typical) // 2]
     left, right = min(word.left for word in words), max(word.right for word in words)
-    style = (middle.size, share("is_bold") > 0.85, share("is_monospaced") == 1, middle.is_upright)
+    # A line of code may have its number in another type.
+    is_monospaced = all(word.is_monospaced for word in words[len(words) > 1 and words[0].text.isdecimal() :])
+    style = (middle.size, share("is_bold") > 0.85, is_monospaced, middle.is_upright)
     return Line([" ".join(word.text for word in words)], page, left, right, middle.baseline, *style)

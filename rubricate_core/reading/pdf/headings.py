@@ -2,15 +2,21 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from collections.abc import Iterator
+from functools import partial
+from itertools import dropwhile, groupby, pairwise
+from operator import is_not
 from typing import Any
 
-from .lines import body_size, letters
+from .lines import Line, body_size, letters
 from .paragraphs import CAPTION, Paragraph
 
 _NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d)|[IVX]{1,5}(?=\.))((?:\.\d{1,2})*)\.? +(?=[^\W\d]|\d+[^\W\d])")
 _LONGEST_CHARS, _LONGEST_LINES, _LONGEST_PLAIN = 160, 3, 70
 _TITLE_PLACES = 6
+_LINE_NUMBER = re.compile(r"(\d{1,4}):?(?: |$)")
+_CONTENTS = {"contents", "tableofcontents", "inhalt", "inhaltsverzeichnis", "sommaire", "tabledesmatières", "índice"}
+_CONTENTS |= {"indice", "contenido", "sumário", "inhoud", "inhoudsopgave", "содержание", "目次", "目录"}
 _MOST_IN_A_ROW, _FEW_HEADINGS, _MOST_SHARE = 2, 20, 0.3
 
 
@@ -19,16 +25,28 @@ def mark_headings(paragraphs: list[Paragraph]) -> str:
     body = body_size(line for paragraph in paragraphs for line in paragraph.lines)
     lines = [line for paragraph in paragraphs for line in paragraph.lines]
     bold_marks = sum(line.is_bold for line in lines) < len(lines) / 2
+    is_typewritten = sum(line.is_monospaced for line in lines) > len(lines) / 2
+
+    def is_code(line: Line) -> bool:
+        return line.is_monospaced and not is_typewritten and line.size <= 1.12 * body
+
     followers = [*paragraphs[1:], None]
     headings = [
         own
         for own, after in zip(paragraphs, followers, strict=False)
-        if own.level or _is_heading(own, after, body, bold_marks)
+        if own.level or (_is_heading(own, after, body, bold_marks) and not is_code(own.lines[0]))
     ]
-    headings = _without_runs(paragraphs, headings)
+    listed = set(map(id, _numbered_lines(lines)))
+    headings = _without_runs(paragraphs, [one for one in headings if one.level or id(one.lines[0]) not in listed])
     title = _title(paragraphs, headings, body)
     headings = [own for own in _without_front_matter(headings) if own is not title]
-    _set_levels(headings, 1 if title is None else 2)
+    contents = [heading for heading in headings if letters(heading.text) in _CONTENTS]
+    _set_levels([one for one in headings if letters(one.text) not in _CONTENTS], 1 if title is None else 2)
+    for heading in contents:  # it heads its list alone, however large it is
+        later = dropwhile(partial(is_not, heading), headings)
+        heading.level = next((one.level for one in later if letters(one.text) not in _CONTENTS), None) or 1 + bool(
+            title
+        )
     if title is not None:
         title.level = 1
     return title.text if title else ""
@@ -61,6 +79,18 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | None, body: float, 
     return text.isupper() and len(letters(text)) > 5 and len(following.lines) > 1
 
 
+def _numbered_lines(lines: list[Line]) -> Iterator[Line]:
+    """Those of a listing, in which each line has the next number."""
+    numbers = [int(found[1]) if (found := _LINE_NUMBER.match(line.text)) else None for line in lines]
+    for index in range(len(lines) - 2):
+        first, run = numbers[index], lines[index : index + 3]
+        are_close = all(
+            abs(after.baseline - line.baseline) < 2 * max(line.size, after.size) for line, after in pairwise(run)
+        )
+        if first is not None and numbers[index : index + 3] == [first, first + 1, first + 2] and are_close:
+            yield from run
+
+
 def _style(heading: Paragraph) -> tuple[float, bool, bool]:
     return round(heading.lines[0].size * 2) / 2, heading.lines[0].is_bold, heading.text.isupper()
 
@@ -85,6 +115,7 @@ def _without_runs(paragraphs: list[Paragraph], headings: list[Paragraph]) -> lis
 
 def _title(paragraphs: list[Paragraph], headings: list[Paragraph], body: float) -> Paragraph | None:
     """The largest type of all, near the top, and used only once."""
+    headings = [heading for heading in headings if letters(heading.text) not in _CONTENTS]
     largest = max((own.lines[0].size for own in headings), default=0)
     found = [own for own in headings if own.lines[0].size == largest]
     is_early = found and any(own is found[0] for own in paragraphs[:_TITLE_PLACES])

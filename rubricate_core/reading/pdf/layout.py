@@ -5,13 +5,19 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
+
+from rubricate_core.text.paragraph_spans import is_closed
 
 from .lines import Line, body_size, letters
 
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:[^\W\d]{1,7}\.? )?\d{1,5}(?: ?(?:/|[^\W\d]{1,3}) ?\d{1,5})?|[ivx]{1,5})\W*")
 _MARKER = re.compile(r"[•◦▪‣●·]|\(?(?:\d{1,2}|[a-z])[.)]")
+_LEADER = re.compile(r"\s*(?:[.·…]\s?){5,}\s*")
 _MARGIN_ROWS, _RUNNING_SHARE = 3, 0.4
 _LEAST_COLUMN_LINES, _LEAST_COLUMN_CHARS = 3, 12
+# So many lines side by side are columns, however long the box that lies across them.
+_SURE_COLUMN_LINES = 6
 _DEEPEST_DIVISION = 2
 # In ems: the gap that parts two cells of a row.
 _CELL_GAP = 1.5
@@ -104,7 +110,16 @@ def _columns(runs: list[Line], depth: int = 0) -> list[list[Line]]:
     if gutter is None:
         return [runs]
     # A line across the gutter ends the columns above it.
-    rules = [run.baseline for run in runs if run.left < gutter < run.right]
+    across = [run for run in runs if run.left < gutter < run.right]
+    # The short last line of such a paragraph belongs to it.
+    for before, run in pairwise(runs):
+        is_next = 0 < run.baseline - before.baseline < 1.5 * run.size and abs(run.left - before.left) < run.size
+        is_alone = before.left < gutter < before.right and not any(
+            other.is_beside(run) for other in runs if other is not run
+        )
+        if is_next and run.size == before.size and run.right < gutter and is_alone:
+            across.append(run)
+    rules = [run.baseline for run in across]
     # So does a paper's first heading, as its authors may stand side by side.
     rules = sorted(rules + [run.baseline - 2 * run.size for run in runs if letters(run.text) == "abstract"])
     parts: dict[tuple[int, int], list[Line]] = defaultdict(list)
@@ -114,13 +129,29 @@ def _columns(runs: list[Line], depth: int = 0) -> list[list[Line]]:
         parts[band, 2 if is_across else int(run.left >= gutter)].append(run)
     columns: list[list[Line]] = []
     was_across = False
-    for (_, side), part in sorted(parts.items()):
+    for (_, side), part in _in_order(parts, runs):
         if side == 2 and was_across:
             columns[-1] += part
         else:
             columns += [part] if side == 2 else _columns(part, depth + 1)
         was_across = side == 2
     return columns
+
+
+def _in_order(parts: dict[tuple[int, int], list[Line]], runs: list[Line]) -> list[tuple[tuple[int, int], list[Line]]]:
+    """Band by band. But a box may float across columns that go on beneath it: the sentences or the file show that."""
+    places = {id(run): place for place, run in enumerate(runs)}
+    bands = [band for band, side in sorted(parts) if side == 0 and (band, 1) in parts]
+    tops: dict[int, int] = {}
+    for upper, lower in pairwise(bands):
+        left, right, below = parts[upper, 0], parts[upper, 1], parts[lower, 0]
+        if min(map(len, (left, right, below))) < _LEAST_COLUMN_LINES:
+            continue
+        is_open, resumes = not is_closed(left[-1].text), below[0].text[0].islower()
+        is_stored_so = places[id(left[-1])] < places[id(below[-1])] < places[id(right[0])]
+        if is_stored_so or (is_open and resumes and not right[0].text[0].islower()):
+            tops |= dict.fromkeys(range(upper + 1, lower + 1), tops.get(upper, upper))
+    return sorted(parts.items(), key=lambda part: (tops.get(part[0][0], part[0][0]), *part[0][::-1]))
 
 
 def _gutter(runs: list[Line]) -> float | None:
@@ -139,7 +170,10 @@ def _gutter(runs: list[Line]) -> float | None:
             top = max(min(run.baseline for run in side) for side in (before, after))
             bottom = min(max(run.baseline for run in side) for side in (before, after))
             crossing = [run for run in runs if run.left < place < run.right]
-            if top < bottom and sum(top < run.baseline < bottom for run in crossing) < min(len(before), len(after)):
+            beside = min(len(before), len(after))
+            running = min(sum(run.text[0].islower() for run in side) for side in (before, after))
+            are_sure = beside >= _SURE_COLUMN_LINES and 2 * running >= beside
+            if top < bottom and (are_sure or sum(top < run.baseline < bottom for run in crossing) < beside):
                 found.append((len(crossing), abs(step - 100), place))
     return min(found)[2] if found else None
 
@@ -150,13 +184,18 @@ def _whole_lines(runs: list[Line]) -> list[Line]:
     for run in runs:
         is_free = bool(lines) and not run.is_ruled_row and not lines[-1].is_ruled_row
         if is_free and run.is_upright and run.is_beside(last := lines[-1]) and run.left >= last.right:
-            is_cell = run.left - last.right > _CELL_GAP * run.size
+            are_numbers = last.text[-1].isdigit() and run.text[0].isdigit()
+            is_cell = are_numbers or run.left - last.right > _CELL_GAP * run.size
             cells = [*last.cells, run.text] if is_cell else [*last.cells[:-1], f"{last.cells[-1]} {run.text}"]
             longer = max(last, run, key=lambda line: len(line.text))
             is_bold = longer.is_bold and (last.is_bold == run.is_bold or min(len(last.text), len(run.text)) < 6)
             lines[-1] = replace(longer, cells=cells, left=last.left, right=run.right, is_bold=is_bold)
         else:
             lines.append(run)
+    for line in lines:
+        if _LEADER.search(text := line.text) and not line.is_ruled_row:
+            line.cells, line.has_leader = [cell.strip(" |") for cell in _LEADER.split(text) if cell.strip(" |")], True
+    lines = [line for line in lines if line.cells]
     lefts, rights = sorted(line.left for line in lines), sorted(line.right for line in lines)
     for line in lines:
         # A few lines may stick out on either side.

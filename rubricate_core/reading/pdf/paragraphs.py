@@ -97,7 +97,11 @@ def _leadings(lines: list[Line]) -> dict[float, float]:
 def _kind(lines: list[Line], index: int, is_typewritten: bool) -> BlockKind:
     line = lines[index]
     neighbours = [*lines[max(index - 1, 0) : index], *lines[index + 1 : index + 2]]
-    if line.is_ruled_row or (_is_row(line) and any(map(_is_row, neighbours))):
+    if (
+        line.is_ruled_row
+        or (line.has_leader and len(line.cells) > 1)
+        or (_is_row(line) and any(map(_is_row, neighbours)))
+    ):
         return "table"
     if line.is_monospaced and not is_typewritten and any(other.is_monospaced for other in neighbours):
         return "code"
@@ -106,6 +110,8 @@ def _kind(lines: list[Line], index: int, is_typewritten: bool) -> BlockKind:
 
 def _is_row(line: Line) -> bool:
     """A clause's number or a bullet is no cell."""
+    if len(line.cells) > 1 and line.cells[0][-1:].isdigit() and not any(map(str.isalpha, line.cells[1])):
+        return any(map(str.isdigit, line.cells[1]))
     return len(line.cells) > 1 + bool(re.fullmatch(r"\(?\w{1,3}[.)]|\d[\d.]*|[^\w\s]", line.cells[0]))
 
 

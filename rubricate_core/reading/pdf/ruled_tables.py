@@ -3,18 +3,19 @@
 import ctypes
 from bisect import bisect
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from .lines import Line, Word
+from .lines import Line, Word, kept_apart
 
 # In points: lines that near are one, or touch.
 _NEAR, _SHORTEST_RULE = 3.0, 6.0
 # A page with more is a drawing.
 _MOST_SEGMENTS, _MOST_RULES = 20_000, 400
 _FILLED_SHARE, _LONGEST_CELL = 0.4, 1500
+_Cells = dict[tuple[int, int], list[Word]]
 
 
 class _Rule(NamedTuple):
@@ -93,6 +94,34 @@ def _distinct(values: list[float]) -> list[float]:
     return distinct
 
 
+def _with_unruled_rows(ys: list[float], cells: _Cells) -> tuple[list[float], _Cells]:
+    """Several rows may stand between two rules. A cell with a number on each of its lines shows where they are."""
+    tops = set(ys)
+    for inside in cells.values():
+        if not any(character.isalpha() for word in inside for character in word.text):
+            starts = [word for word in inside if word.text[0] != "("]
+            tops.update(
+                baseline - 0.9 * inside[0].size for baseline in _distinct([word.baseline for word in starts])[1:]
+            )
+    finer, parted = _distinct(list(tops)), dict[tuple[int, int], list[Word]]()
+    for (row, column), inside in cells.items():
+        has_rows = finer[bisect(finer, ys[row])] != ys[row + 1] if ys[row] in finer else False
+        for word in inside:
+            top = word.baseline - word.size / 3 if has_rows else ys[row]
+            parted.setdefault((bisect(finer, top) - 1, column), []).append(word)
+    return finer, parted
+
+
+def _cell_text(words: list[Word]) -> str:
+    runs = [words[0].text]
+    for before, word in pairwise(words):
+        if abs(word.baseline - before.baseline) < _NEAR and abs(word.left - before.right) < word.size:
+            runs[-1] += f" {word.text}"
+        else:
+            runs.append(word.text)
+    return kept_apart(runs, "; ")
+
+
 def _table(words: list[Word], across: list[_Rule], down: list[_Rule], number: int) -> dict[Word, list[Line]]:
     xs = _distinct([min(own.start for own in across), *(own.place for own in down), max(own.end for own in across)])
     ys = _distinct([min(own.start for own in down), *(own.place for own in across), max(own.end for own in down)])
@@ -104,11 +133,12 @@ def _table(words: list[Word], across: list[_Rule], down: list[_Rule], number: in
             left = max((own.place for own in down if own.place < x and own.start <= y <= own.end), default=xs[0])
             top = max((own.place for own in across if own.place < y and own.start <= x <= own.end), default=ys[0])
             cells.setdefault((bisect(ys, top) - 1, bisect(xs, left) - 1), []).append(word)
+    ys, cells = _with_unruled_rows(ys, cells)
     rows, columns = (sorted({cell[axis] for cell in cells}) for axis in range(2))
     # A frame around a page's columns, or a chart's grid, is no table.
     if min(len(rows), len(columns)) < 2 or len(cells) < max(_FILLED_SHARE * len(rows) * len(columns), 4):
         return {}
-    texts = {cell: " ".join(word.text for word in own) for cell, own in cells.items()}
+    texts = {cell: _cell_text(inside) for cell, inside in cells.items()}
     if max(map(len, texts.values())) > _LONGEST_CELL:
         return {}
     # With no rules between its rows, a cell holds a whole column. The gaps between words then tell the rows better.

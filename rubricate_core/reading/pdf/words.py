@@ -18,7 +18,10 @@ from .lines import Word
 # PDFium gives U+0002 for a hyphen that ends a line. U+0001 stands here for a character that has moved.
 _WORD, _GONE = re.compile(r"[^\s\x02]+\x02?"), "\x01"
 _BOLD = re.compile(rb"Bold|Medi(?!um)|Black|Heavy|Demi|CMBX|SFBX|CMB10|\.B$", re.IGNORECASE)
-_MONOSPACED = re.compile(rb"Mono(?!type)|Courier|Consolas|Menlo|CMTT|SFTT|NimbusMon", re.IGNORECASE)
+_MONOSPACED = re.compile(
+    rb"Mono(?!type)|Courier|Consolas|Menlo|Monaco|Consol|Typewriter|SourceCode|FiraCode|CMTT|SFTT|txtt|NimbusMon",
+    re.IGNORECASE,
+)
 _BOLD_WEIGHT = 600
 _SPELLINGS: dict[int, str] = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},  # ligatures
@@ -67,6 +70,11 @@ class PageText:
         self._spellings = [chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes]
         self._attach_accents()
         self._order_ligatures()
+
+    def unmapped_share(self) -> float:
+        """Of its characters, those whose font does not say what they are."""
+        sample = range(0, len(self._spellings), len(self._spellings) // _SAMPLED_CHARACTERS // 5 + 1)
+        return sum(pdfium.FPDFText_HasUnicodeMapError(self._text, index) == 1 for index in sample) / max(len(sample), 1)
 
     def words(self) -> Iterator[Word]:
         font = ctypes.create_string_buffer(256)

@@ -9,11 +9,12 @@ from rubricate_core.text.records import Record
 
 from ..archives import has_member, open_archive, parse_xml
 from ..composing import Cell, Composer, laid_out
-from ..prose import document_record
+from ..office_drawing import write_graphics
 from ..source import Source
-from .markup import Styles, W, descendants, find, local_name, value
+from ..timed_lines import transcript_or_document
+from .markup import Styles, W, descendants, find, value
 from .numbering import BULLET, Numbering
-from .runs import UNSHOWN, text_boxes, text_of
+from .runs import is_unshown, text_boxes, text_of
 
 _LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _HEADING_STYLE = re.compile(r"heading ?([1-9])")
@@ -32,18 +33,19 @@ def read(source: Source) -> Iterator[Record]:
     with open_archive(source, "Word document") as file:
         # docx.Document would refuse templates, and files with macros.
         writer = _BodyWriter(source, Package.open(file).main_document_part)
-    yield document_record(source, writer.composer.text, writer.composer.blocks)
+    yield transcript_or_document(source, writer.composer, writer.lines)
 
 
 class _BodyWriter:
     def __init__(self, source: Source, main: Any) -> None:
-        self.composer, self._source, self._links = Composer(), source, main.rels
+        self.composer, self._source, self._part = Composer(), source, main
         related = {link.reltype.rpartition("/")[2]: link for link in main.rels.values() if not link.is_external}
         names = ("styles", "numbering", "footnotes", "endnotes")
         parts = {name: parse_xml(related[name].target_part.blob) for name in names if name in related}
         document, self._styles = parse_xml(main.blob), Styles(parts.get("styles"))
         self._numbering = Numbering(parts.get("numbering"), self._styles)
         self._code: list[str] = []
+        self.lines: list[str] = []
         paragraphs = [
             own for own in descendants(document, "p") if find(own, "pPr") is not None and self._text(own).strip()
         ]
@@ -52,8 +54,11 @@ class _BodyWriter:
         self._write(document)
         for kind in ("footnote", "endnote"):
             for note in descendants(parts.get(f"{kind}s"), kind):
+                self._part = related[f"{kind}s"].target_part
                 self._write(note)
         self._end_code()
+        if "comments" in related and descendants(parse_xml(related["comments"].target_part.blob), "t"):
+            source.notify("its comments are left out.")
 
     def _text(self, element: Any) -> str:
         return text_of(element, self._styles)
@@ -64,32 +69,36 @@ class _BodyWriter:
                 self._write_paragraph(child)
                 for box in text_boxes(child):
                     self._write(box)
+                if next(child.iterancestors(f"{W}txbxContent"), None) is None:
+                    write_graphics(self.composer, child, self._part)
             elif child.tag == f"{W}tbl" and self._holds_data(child):
                 self._end_code()
                 self.composer.table(self._rows(child))
+                write_graphics(self.composer, child, self._part)
             elif child.tag == f"{W}altChunk":
                 self._end_code()
-                part = self._links[child.get(_LINK)].target_part
+                part = self._part.rels[child.get(_LINK)].target_part
                 if document := self._source.embedded(part.partname.filename, part.blob):
                     self.composer.include(document)
-            elif local_name(child) not in UNSHOWN:
+            elif not is_unshown(child):
                 self._write(child)
 
     def _holds_data(self, table: Any) -> bool:
         """As opposed to one that only frames or lays out text."""
-        if any(map(self._outline_level, descendants(table, "p"))) or len(descendants(table, "tbl")) > 1:
+        if any(map(self._outline_level, descendants(table, "p"))) or descendants(table, "altChunk"):
             return False
-        return not descendants(table, "altChunk") and any(
-            descendants(row, "tc")[1:] for row in descendants(table, "tr")
-        )
+        widths = [len(_parts(row, "tc")) for row in _parts(table, "tr")]
+        if len(descendants(table, "tbl")) > 1:
+            return len(widths) > 1 and min(widths) > 1
+        return max(widths, default=0) > 1
 
     def _rows(self, table: Any) -> list[list[str]]:
         rows: list[list[Cell]] = []
         above: dict[int, str] = {}
-        for row in (own for own in descendants(table, "tr") if find(own, "trPr/del") is None):
+        for row in (row for row in _parts(table, "tr") if find(row, "trPr/del") is None):
             column = int(value(row, "trPr/gridBefore") or 0)
             rows.append([Cell("", columns=column)] * bool(column))
-            for cell in descendants(row, "tc"):
+            for cell in _parts(row, "tc"):
                 goes_on = find(cell, "tcPr/vMerge") is not None and value(cell, "tcPr/vMerge") != "restart"
                 above[column] = self._cell_text(cell) or (above.get(column, "") if goes_on else "")
                 rows[-1].append(Cell(above[column], columns=int(value(cell, "tcPr/gridSpan") or 1)))
@@ -103,6 +112,7 @@ class _BodyWriter:
 
     def _write_paragraph(self, paragraph: Any) -> None:
         text, style = self._text(paragraph), self._styles.name(paragraph)
+        self.lines += text.split("\n")
         if _CODE_STYLE.search(style):
             self._code.append(text.rstrip())
             return
@@ -148,3 +158,8 @@ class _BodyWriter:
         if not all(self._styles.is_on(run, "b") for run in runs):
             return 0
         return 1 + (number[1].count(".") if number else 0)
+
+
+def _parts(holder: Any, name: str) -> list[Any]:
+    """A table's rows or a row's cells, without those of the tables inside them."""
+    return [part for part in descendants(holder, name) if next(part.iterancestors(holder.tag)) is holder]

@@ -45,7 +45,3 @@ def find(element: Any, path: str) -> Any:
 
 def value(element: Any, path: str) -> str | None:
     return None if (found := find(element, path)) is None else found.get(f"{W}val")
-
-
-def local_name(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]

@@ -3,16 +3,11 @@
 import re
 from typing import Any
 
+from ..list_markers import spelt_number
 from .markup import Styles, W, descendants, find, value
 
-_ROMAN = tuple(
-    zip(
-        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
-        ["M", "CM", "D", "CD", "C", "XC", "L", "XL", "X", "IX", "V", "IV", "I"],
-        strict=True,
-    )
-)
-_LEVELS, _MOST_SPELT = 9, 4000
+_FIRST_ITEMS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I", "decimalZero": "01"}
+_LEVELS = 9
 BULLET = "-"
 
 
@@ -70,15 +65,4 @@ class Numbering:
 
 
 def _spelt(number: int, form: str | None) -> str:
-    form = form or "decimal"
-    if form == "none":
-        return ""
-    if form.endswith("Letter") and 0 < number < _MOST_SPELT:
-        text = chr(ord("A") + (number - 1) % 26) * ((number + 25) // 26)
-    elif form.endswith("Roman") and 0 < number < _MOST_SPELT:
-        text = ""
-        for worth, letters in _ROMAN:
-            text, number = text + letters * (number // worth), number % worth
-    else:
-        text = f"{number:02}" if form == "decimalZero" else str(number)
-    return text.lower() if form.startswith("lower") else text
+    return "" if form == "none" else spelt_number(number, _FIRST_ITEMS.get(form or "", "1"))

@@ -3,29 +3,24 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..formulas import fraction, join_runs, root
-from .markup import Styles, W, local_name
+from ..archives import local_name
+from ..formulas import join_runs
+from ..office_drawing import math_runs
+from ..symbol_fonts import SYMBOL_FONTS, in_font
+from .markup import Styles, W, descendants, find, value
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-# The fallback repeats a text box for older programs.
-UNSHOWN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "rt"}
+_UNSHOWN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}
 _PLACES = {"superscript": "sup", "subscript": "sub"}
-# What these fonts draw for each code.
-_SYMBOL_FONTS = {
-    "symbol": {
-        **dict(
-            enumerate(
-                " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλµνοπθρστυϖωξψζ{|}∼", 0x20
-            )
-        ),
-        **dict(enumerate("€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…│─↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑", 0xA0)),
-        0xF1: "⟩",
-        0xF2: "∫",
-    },
-    "wingdings": dict(
-        zip(b"\x4a\x4c\x6c\x6e\x6f\x71\x9f\xa7\xa8\xd8\xdf\xe0\xe8\xfb\xfc\xfd\xfe", "☺☹●■☐☐•▪☐➢←→➔✗✓☒☑", strict=True)
-    ),
-}
+_LEAST_RISE = 4
+
+
+def is_unshown(element: Any) -> bool:
+    if local_name(element) == "Fallback":
+        # It repeats a text box or a sign for older programs, unless it is the only form that has any text.
+        choices = element.getparent().iterfind("{*}Choice")
+        return any(next(choice.iter("{*}t", "{*}txbxContent"), None) is not None for choice in choices)
+    return local_name(element) in _UNSHOWN
 
 
 def text_of(element: Any, styles: Styles, with_boxes: bool = False) -> str:
@@ -36,70 +31,67 @@ def text_boxes(element: Any) -> Iterator[Any]:
     for child in element:
         if local_name(child) == "txbxContent":
             yield child
-        elif local_name(child) not in UNSHOWN:
+        elif not is_unshown(child):
             yield from text_boxes(child)
 
 
 def _runs(element: Any, styles: Styles, with_boxes: bool) -> Iterator[tuple[str, str]]:
     name = local_name(element)
-    if name in UNSHOWN or (name == "txbxContent" and not with_boxes):
+    if is_unshown(element) or (name == "txbxContent" and not with_boxes):
         return
     if name == "oMath":
-        yield from _math_runs(element)
+        yield from math_runs(element)
     elif name == "r":
         if not styles.is_on(element, "vanish"):
-            shift, fonts = styles.of_run(element, "vertAlign"), styles.of_run(element, "rFonts")
-            place = "" if shift is None else _PLACES.get(shift.get(f"{W}val"), "")
+            place, fonts = _place(element, styles), styles.of_run(element, "rFonts")
             for child in element:
                 if local_name(child) == "t":
-                    yield _in_font(child.text or "", "" if fonts is None else fonts.get(f"{W}ascii", "")), place
+                    yield in_font(child.text or "", "" if fonts is None else fonts.get(f"{W}ascii", "")), place
                 else:
                     yield text_of(child, styles, with_boxes), place
+    elif name == "t":  # of a drawn shape
+        yield element.text or "", ""
+    elif name == "textpath":
+        yield f" {element.get('string', '')} ", ""
+    elif name == "ffData":
+        yield _form_field(element), ""
     elif name == "sym":
         code, font = int(element.get(f"{W}char", "FFFD"), 16), element.get(f"{W}font", "")
-        yield _in_font(chr(code), font) if font.lower() in _SYMBOL_FONTS or code >> 8 != 0xF0 else "\ufffd", ""
+        yield in_font(chr(code), font) if font.lower() in SYMBOL_FONTS or code >> 8 != 0xF0 else "\ufffd", ""
     else:
-        yield _CHARACTERS.get(name, " " * (name == "txbxContent")), ""
+        yield _CHARACTERS.get(name, " " * (name in ("txbxContent", "txBody"))), ""
         for child in element:
             yield from _runs(child, styles, with_boxes)
-        yield " " * (name == "p"), ""
-
-
-def _in_font(text: str, font: str) -> str:
-    if (signs := _SYMBOL_FONTS.get(font.lower())) is None:
-        return text
-    return "".join(
-        signs.get(ord(own) & 0xFF, own if own.isspace() else "\ufffd") if ord(own) >> 8 in (0, 0xF0) else own
-        for own in text
-    )
-
-
-def _math_runs(element: Any) -> Iterator[tuple[str, str]]:
-    name = local_name(element)
-
-    def part(wanted: str) -> str:
-        return ", ".join(
-            join_runs(run for own in child for run in _math_runs(own))
-            for child in element
-            if local_name(child) == wanted
+        is_followed = (
+            name in ("tc", "tr")
+            and element.getnext() is not None
+            and next(element.iterancestors(f"{W}tc"), None) is not None
         )
+        yield "; " if is_followed and name == "tr" else "| " if is_followed else " " * (name == "p"), ""
 
-    def sign(wanted: str, default: str) -> str:
-        found = element.find(f"{{*}}{name}Pr/{{*}}{wanted}")
-        return default if found is None else "".join(found.attrib.values())
 
-    if name == "t":
-        yield element.text or "", ""
-    elif name == "f":
-        yield fraction(part("num"), part("den")), "fraction"
-    elif name == "rad":
-        yield root(part("e"), part("deg")), ""
-    elif name == "d":
-        yield sign("begChr", "(") + part("e") + sign("endChr", ")"), ""
-    elif name in ("sup", "sub"):
-        yield join_runs(run for child in element for run in _math_runs(child)), name
-    elif name not in UNSHOWN:
-        yield sign("chr", "∫") if name == "nary" else "", ""
-        for child in element:
-            is_apart = local_name(child) == "e" and name in ("nary", "func", "eqArr", "mr")
-            yield from [(" " * is_apart, ""), *_math_runs(child)]
+def _place(run: Any, styles: Styles) -> str:
+    if styles.is_on(run, "strike") or styles.is_on(run, "dstrike"):
+        return "struck"
+    if (shift := styles.of_run(run, "vertAlign")) is not None and shift.get(f"{W}val") in _PLACES:
+        return _PLACES[shift.get(f"{W}val")]
+    rise = _rise(run, styles)
+    # A whole line may be moved, to sit beside a picture.
+    if abs(rise) < _LEAST_RISE or all(_rise(other, styles) == rise for other in run.getparent().iter(f"{W}r")):
+        return ""
+    return "sup" if rise > 0 else "sub"
+
+
+def _rise(run: Any, styles: Styles) -> float:
+    """In half points."""
+    rise = "0" if (position := styles.of_run(run, "position")) is None else position.get(f"{W}val", "0")
+    return float(rise.rstrip("ptcmin")) * (2 if rise.endswith("pt") else 1)
+
+
+def _form_field(field: Any) -> str:
+    """A tick box or a list to choose from, whose state is in no run."""
+    if (box := find(field, "checkBox")) is not None:
+        states = (state for name in ("checked", "default") if (state := find(box, name)) is not None)
+        return "☒ " if next((state.get(f"{W}val") not in ("0", "false", "off") for state in states), False) else "☐ "
+    entries = [entry.get(f"{W}val", "") for entry in descendants(field, "listEntry")]
+    return "".join(entries[int(value(field, "ddList/result") or value(field, "ddList/default") or 0) :][:1])
