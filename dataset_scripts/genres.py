@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from datasets import Value
+from datasets import List, Value
 
 from .builder import CorpusBuilder
 from .corpus_formats.text_file import TextFile
@@ -20,7 +20,7 @@ class _Genre(CorpusBuilder):
         return {"language": Value("string")}
 
     def read(self, path: Path) -> Iterable[Row]:
-        return read_wikisection_json(TextFile.read(path), extra_keys=("language",))
+        return read_wikisection_json(TextFile.read(path), extra_keys=tuple(self.extra_features()))
 
 
 class Papers(_Genre):
@@ -127,7 +127,61 @@ class ClinicalNotes(_Genre):
     terms = "CC BY 4.0"
 
 
+class Videos(_Genre):
+    corpus_name = "videos"
+    description = "Unpublished: machine captions with their publishers' chapters. It is not for training."
+    citation = "rahim-hashim/video_transcripts."
+    terms = "None stated."
+    split_files = ComputingPapers.split_files
+
+    def extra_features(self) -> dict[str, Any]:
+        """A line is a caption, and `seconds` has each one's start."""
+        return {**super().extra_features(), "seconds": List(Value("float64"))}
+
+
+class Shows(_Genre):
+    corpus_name = "shows"
+    description = "Unpublished: podcasts cut at their chapters' times, a line a turn. The headings are numbers."
+    citation = "thechangelog/transcripts and willtheorangeguy/Changelog-Transcripts."
+    terms = "CC BY-SA 4.0"
+
+
+class Calls(_Genre):
+    corpus_name = "calls"
+    description = "Unpublished: developers' meetings under their agendas' headings."
+    citation = "ethereum/pm."
+    terms = "CC BY-SA 3.0"
+
+
+class HealthPages(_Genre):
+    corpus_name = "health_pages"
+    description = "Unpublished: pages of the US National Institutes of Health, headed by the kind of question."
+    citation = "abachaa/MedQuAD."
+    terms = "CC BY 4.0"
+
+
+class Statutes(_Genre):
+    corpus_name = "statutes"
+    description = "Unpublished: Irish acts, with their sections' titles."
+    citation = "legalize-dev/legalize-ie."
+    terms = "CC BY 4.0"
+
+
+class Guidance(_Genre):
+    corpus_name = "guidance"
+    description = "Unpublished: guidance and proposals."
+    citation = "OWASP's cheat sheets, the UK's service design manual, GOV.UK and Rust's RFCs."
+    terms = "CC BY-SA 4.0, OGL, MIT or Apache-2.0."
+
+
+class Narrative(_Genre):
+    corpus_name = "narrative"
+    description = "Unpublished: the Berean Standard Bible with its editors' titles, twelve passages to a document."
+    citation = "usfm-bible/examples.bsb."
+    terms = "Public domain."
+
+
 GENRES = (
     *(Papers, OpenPapers, ComputingPapers, Manuals, Textbooks, Legal, Guides, WikiJapanese, ClinicalNotes),
-    *(Meetings, Podcasts, Talks, Interviews),
+    *(HealthPages, Statutes, Guidance, Narrative, Meetings, Podcasts, Talks, Interviews, Videos, Shows, Calls),
 )

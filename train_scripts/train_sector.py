@@ -23,7 +23,7 @@ from .build_sector import (
     relabel_sector_model,
 )
 from .corpora.article_mix import ArticleMix
-from .corpora.article_variants import as_captions, as_transcript, with_any_headings
+from .corpora.article_variants import as_captions, as_transcript, names_speakers, with_any_headings, without_speakers
 from .corpora.heading_classes import (
     choose_heading_classes,
     choose_heading_topics,
@@ -117,6 +117,7 @@ class SectorArguments(RunArguments):
     single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.25.")
     captions_share: float | None = flag(None, "Add this share of the articles again, without punctuation.")
     transcripts_share: float | None = flag(None, "Add this share again without speakers, half of it in bare lines.")
+    speakerless_share: float | None = flag(None, "Add this share of those that name speakers again, without the names.")
     written_headings_share: float | None = flag(
         None, "Add this share again, with their headings in the text, which then count."
     )
@@ -127,6 +128,7 @@ class SectorArguments(RunArguments):
     topic_biases: list[str] | None = flag(None, "LABEL=NUMBER pairs: what a prediction adds to that label's logit.")
     whole_parts: bool | None = flag(None, "Each written top-level heading has one topic, also if it names none.")
     rearranged_share: float | None = flag(None, "Draw this share of the examples as sections joined or shuffled.")
+    condensed_share: float | None = flag(None, "Draw this share as a few sections in a row, less their middles.")
     terse_share: float | None = flag(None, "Draw this share as very short texts that repeat few words.")
     crop_sentences: int | None = flag(None, "Train on random stretches of at most this many sentences.")
     samples_per_epoch: int | None = flag(None, "Examples drawn for an epoch. By default, one for each article.")
@@ -161,8 +163,8 @@ class SectorArguments(RunArguments):
         self.check_at_least(
             0, "single_section_share", "cohesion_size", "contrast_weight", "captions_share", "written_headings_share"
         )
-        self.check_at_least(0, "transcripts_share", "cue_words_size")
-        self.check_share("rearranged_share", "terse_share", "wordless_weight")
+        self.check_at_least(0, "transcripts_share", "speakerless_share", "cue_words_size")
+        self.check_share("rearranged_share", "condensed_share", "terse_share", "wordless_weight")
         self.check_share("dropout", "input_dropout", "hidden_breaks_share", "boundary_threshold", "unbroken_threshold")
         if self.encoder and self.sentence_encoder in ("bow", "bloom"):
             raise TrainingError(f"--encoder supplies word vectors, which {self.sentence_encoder} does not use.")
@@ -177,7 +179,7 @@ class SectorArguments(RunArguments):
     def draws_examples(self) -> bool:
         """As opposed to showing each article once an epoch."""
         drawing = (self.rearranged_share, self.terse_share, self.crop_sentences, self.samples_per_epoch)
-        return any((self.auxiliary_datasets, *drawing))
+        return any((self.auxiliary_datasets, self.condensed_share, *drawing))
 
 
 class SectorRecipe(Recipe[SectorArguments]):
@@ -257,7 +259,9 @@ class SectorRecipe(Recipe[SectorArguments]):
             parts = [list(islice(encoded, len(own))) for own in corpora]
             shares = (alone / (1 + alone), args.rearranged_share or 0)
             terse = encode_articles(model, self._terse_texts(plain))
-            self.mix = ArticleMix(model, parts, args.crop_sentences, *shares, terse, args.terse_share or 0)
+            self.mix = ArticleMix(
+                model, parts, args.crop_sentences, *shares, terse, args.terse_share or 0, args.condensed_share or 0
+            )
         return model, examples
 
     def _terse_texts(self, corpora: Sequence[Rows]) -> Rows:
@@ -280,6 +284,7 @@ class SectorRecipe(Recipe[SectorArguments]):
         variants = [*sample(alone, args.single_section_share), *map(as_captions, sample(rows, args.captions_share))]
         variants += [with_any_headings(row, generator) for row in sample(rows, args.written_headings_share)]
         variants += [as_transcript(row, generator) for row in sample(rows, args.transcripts_share)]
+        variants += map(without_speakers, sample(list(filter(names_speakers, rows)), args.speakerless_share))
         return [*rows, *(row for row in variants if row["text"].strip())]
 
     def epoch_examples(self, examples: Examples, epoch: int) -> Examples:

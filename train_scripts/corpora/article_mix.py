@@ -21,6 +21,8 @@ _SENTENCES_PER_PASS = 4096
 _JOINED_SHARE = 0.75
 _MOST_JOINED, _LEAST_SENTENCES, _NEIGHBOURS = 5, 3, 30
 _THINNED_SHARE = 0.5
+# The least and the most.
+_CONDENSED_SECTIONS, _CONDENSED_SENTENCES = (3, 9), (8, 40)
 
 
 @dataclass
@@ -32,6 +34,8 @@ class ArticleMix:
         alone_share: The share of the examples that are one section alone.
         rearranged_share: The share that are unrelated texts joined, or one text's sections in another order.
         terse: Examples that are drawn as they are, for the share `terse_share`.
+        condensed_share: The share that are a few sections in a row, less their middles. A short recording has short
+            chapters, and the corpora have only long recordings.
     """
 
     model: SectorModel
@@ -41,6 +45,7 @@ class ArticleMix:
     rearranged_share: float
     terse: Sequence[Example] = ()
     terse_share: float = 0.0
+    condensed_share: float = 0.0
 
     def __post_init__(self) -> None:
         self._add_cues([example for corpus in self.corpora for example in corpus])
@@ -59,6 +64,8 @@ class ArticleMix:
     def _draw_one(self, corpus: int, generator: random.Random) -> Example:
         examples, kind = self.corpora[corpus], generator.random()
         (index,) = generator.choices(range(len(examples)), self._weights[corpus])
+        if kind >= 1 - self.condensed_share:
+            return _condensed(_segments(examples[index]), generator)
         if kind >= self.alone_share + self.rearranged_share:
             return examples[index]
         if kind < self.alone_share:
@@ -112,6 +119,19 @@ def _thinned(segment: Example, size: int, generator: random.Random) -> Example:
     ids = segment["input_ids"].split(segment["sentence_lengths"].tolist())
     thinned = {name: values[kept] for name, values in segment.items() if name != "input_ids"}
     return {**thinned, "input_ids": torch.cat([ids[sentence] for sentence in kept])}
+
+
+def _condensed(segments: list[Example], generator: random.Random) -> Example:
+    count, usual = generator.randint(*_CONDENSED_SECTIONS), generator.randint(*_CONDENSED_SENTENCES)
+    parts = []
+    for segment in segments[generator.randint(0, max(len(segments) - count, 0)) :][:count]:
+        size, whole = round(usual * generator.uniform(0.5, 1.5)), _size(segment)
+        parts += (
+            [_part(segment, 0, size - size // 3), _part(segment, whole - size // 3, whole)]
+            if size < whole
+            else [segment]
+        )
+    return _joined(parts)
 
 
 def _segments(example: Example) -> list[Example]:

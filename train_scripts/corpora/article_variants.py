@@ -31,9 +31,17 @@ def as_captions(row: dict[str, Any]) -> dict[str, Any]:
     return with_bodies(row, [" ".join(_PUNCTUATION.sub(" ", body.lower()).split()) + " " for body in bodies])
 
 
+def names_speakers(row: dict[str, Any]) -> bool:
+    return 2 * len(_SPEAKER.findall(row["text"])) > row["text"].count("\n")
+
+
+def without_speakers(row: dict[str, Any]) -> dict[str, Any]:
+    return with_bodies(row, [_SPEAKER.sub("", row["text"][part["start"] : part["end"]]) for part in row["sections"]])
+
+
 def as_transcript(row: dict[str, Any], generator: random.Random) -> dict[str, Any]:
     """As a speech recogniser might write it: without speakers, in lines of any length, and perhaps unpunctuated."""
-    row = with_bodies(row, [_SPEAKER.sub("", row["text"][part["start"] : part["end"]]) for part in row["sections"]])
+    row = without_speakers(row)
     if generator.random() < 0.5:
         return row
     row, width = as_captions(row), generator.randint(*_LINE_CHARS)

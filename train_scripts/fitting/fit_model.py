@@ -53,7 +53,9 @@ def fit(
     """
     _check_output(folder := Path(output).expanduser(), overwrite)
     task, documents = read_examples(examples, task)
-    labels = list(dict.fromkeys(str(label) for example in documents for cell in example.labels for label in every_label(cell)))
+    labels = list(
+        dict.fromkeys(str(label) for example in documents for cell in example.labels for label in every_label(cell))
+    )
     foreign = sum(not is_english(own.document.text[:_CHARS_TRIED]) for own in documents)
     encoder = encoder or (MULTILINGUAL if foreign > _FOREIGN_SHARE * len(documents) else MINILM)
     with torch.random.fork_rng(devices=[]):
@@ -65,7 +67,9 @@ def fit(
     with tqdm(total=sum(sizes), desc="Reading", unit=" sentences", disable=quiet, leave=False) as bar:
         for own, inputs in zip(documents, probe_inputs(model, [own.document for own in documents]), strict=True):
             ids = torch.tensor([labels.index(label) if label else -1 for label in own.labels])
-            others = [(at, labels.index(label)) for at, cell in enumerate(own.labels) for label in every_label(cell)[1:]]
+            others = [
+                (at, labels.index(label)) for at, cell in enumerate(own.labels) for label in every_label(cell)[1:]
+            ]
             prepared.append(Example(inputs, ids, others))
             bar.update(len(own.labels))
     solve = partial(solve_probe, model.probe, names=name_vectors(model), leanings=LEANINGS[task])
