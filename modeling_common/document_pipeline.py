@@ -1,20 +1,19 @@
 """The base of both pipelines: a task of `rubricate_core`, with a torch model as its network."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, ClassVar
 
 import torch
-from torch.utils.data import DataLoader, Dataset, IterableDataset
+from torch.utils.data import DataLoader, Dataset
 from transformers import Pipeline
 
 from rubricate_core.checks import check_count
-from rubricate_core.task import Features, Result, Scores, Stages, Task, check_batch
+from rubricate_core.task import Features, Result, Scores, Stages, Task, answer, each_input
 from rubricate_core.text.groups import in_groups
-from rubricate_core.text.split_document import is_document
 
 from .download_options import DownloadOptions
 from .private_names import PipelineInternals
@@ -26,6 +25,8 @@ class DocumentPipeline(PipelineInternals, Pipeline):
     task_name: ClassVar[str]
 
     model: Any
+    # What runs in place of the torch model, under `fast=True` on a CPU.
+    network: Callable[[list[Features], bool], Scores] | None = None
 
     def __init__(self, model: Any, **kwargs: Any) -> None:
         model_task = getattr(getattr(model, "config", None), "task", None)
@@ -66,19 +67,16 @@ class DocumentPipeline(PipelineInternals, Pipeline):
         checked = work.options({**own_options, **options})
         batch_size = own_batch_size if batch_size is None else batch_size
         num_workers = own_num_workers if num_workers is None else num_workers
-        check_count("batch_size", batch_size, optional=True)
-        check_count("num_workers", num_workers, optional=True, minimum=0)
 
-        if is_document(inputs := work.opened(inputs)):
-            return next(self._answer(iter([_prepared(work, checked, inputs)]), batch_size, checked))
-        items = _iterate(inputs)
-        if num_workers and isinstance(inputs, Sequence | Dataset):
-            encode = partial(self._encode_item, work, checked)
-            prepared = iter(DataLoader(inputs, batch_size=None, num_workers=num_workers, collate_fn=encode))  # type: ignore[arg-type]
-            results = self._answer(prepared, batch_size, checked)
-        else:
-            results = self._answer(map(partial(_prepared, work, checked), items), batch_size, checked)
-        return list(results) if isinstance(inputs, Sized) and not isinstance(inputs, Dataset) else results
+        def label(items: Any) -> Iterator[Result]:
+            if num_workers and items is inputs and isinstance(items, Sequence | Dataset):
+                encode: Any = partial(self._encode_item, work, checked)
+                prepared: Any = DataLoader(items, batch_size=None, num_workers=num_workers, collate_fn=encode)  # type: ignore[arg-type]
+            else:
+                prepared = map(partial(_prepared, work, checked), each_input(items))
+            return self._answer(iter(prepared), batch_size, checked)
+
+        return answer(work, inputs, label, batch_size=batch_size, num_workers=num_workers)
 
     def preprocess(self, input_: Any, **options: Any) -> dict[str, Any]:
         return _prepared(work := self.work, work.options(options), input_)
@@ -117,6 +115,8 @@ class DocumentPipeline(PipelineInternals, Pipeline):
             item["features"] = features
 
     def _read(self, features: list[Features], explain: bool) -> Scores:
+        if self.network:
+            return self.network(features, explain)
         outputs: dict[str, torch.Tensor] = self.forward(dict(self.model.processor.collate(features)), explain=explain)
         return {name: (own.float() if own.is_floating_point() else own).numpy() for name, own in outputs.items()}
 
@@ -136,10 +136,3 @@ def _prepared(work: Task, options: Any, item: Any) -> dict[str, Any]:
 
 def _in_groups(prepared: Iterator[dict[str, Any]], batch_size: int | None) -> Iterator[list[dict[str, Any]]]:
     return in_groups(prepared, lambda item: len(item["document"].text), batch_size or 0)
-
-
-def _iterate(inputs: Any) -> Iterable[Any]:
-    if isinstance(inputs, Dataset) and not isinstance(inputs, IterableDataset) and isinstance(inputs, Sized):
-        return (inputs[index] for index in range(len(inputs)))
-    check_batch(inputs)
-    return inputs

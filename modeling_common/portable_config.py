@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from transformers import PreTrainedConfig
 from transformers.pipelines import PIPELINE_REGISTRY
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 class _FolderTasks(dict[str, Any]):

@@ -1,9 +1,11 @@
 """The base of both models: every save is a complete folder, and every load is a whole model."""
 
 import inspect
+import json
 import os
 import tempfile
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -96,6 +98,7 @@ class PortableModel(ModelInternals, PreTrainedModel):
         super().save_pretrained(folder, is_main_process, state_dict and dict(state_dict), **kwargs)
         if not is_main_process or (torch.distributed.is_initialized() and torch.distributed.get_rank() > 0):
             return
+        _remove_export(folder)
         self.processor.save_pretrained(folder)
         for name, text in code.items():
             (folder / name).write_text(text, encoding="utf-8")
@@ -147,6 +150,14 @@ class PortableModel(ModelInternals, PreTrainedModel):
         """The file that defines `IntentModel` or `SectorModel`, also for a user's subclass."""
         name = self.config.auto_map["AutoModel"].rpartition(".")[2]
         return Path(inspect.getfile(next(cls for cls in type(self).__mro__ if cls.__name__ == name)))
+
+
+def _remove_export(folder: Path) -> None:
+    """It was made from the weights that have just been replaced."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if (manifest := json.loads((folder / "export.json").read_bytes()))["rubricate_export"]:
+            for name in (*manifest["files"], "export.json"):
+                (folder / Path(name).name).unlink(missing_ok=True)
 
 
 def upload_model_folder(

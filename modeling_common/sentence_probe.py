@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import nn
 
-from .recurrence import reverse_documents
+from .label_chains import messages_both_ways
 
 # What all of a document's sentences share tells of its subject, and not of their labels.
 _SHARED_WEIGHT, _NEIGHBOUR_WEIGHT = 0.3, 0.45
@@ -33,7 +33,8 @@ class ProbeInputs(NamedTuple):
 
 
 class SentenceProbe(nn.Module):
-    """`rarities` weighs the rows (all alike, in a model that is fitted now), and `is_number` marks the pieces that count as one.
+    """`rarities` weighs the rows (`fit` now makes all alike), and `is_number` marks
+    the pieces that count as one.
 
     `sharpness` is a factor on the logits, which calibrates them.
     """
@@ -54,8 +55,8 @@ class SentenceProbe(nn.Module):
         self.transitions = nn.Parameter(torch.empty(2, labels, labels))
 
     def reset_parameters(self) -> None:
-        for own in (self.rarities, self.is_number, self.transitions):
-            nn.init.zeros_(own)
+        for tensor in (self.rarities, self.is_number, self.transitions):
+            nn.init.zeros_(tensor)
         nn.init.ones_(self.sharpness)
 
     def inputs(
@@ -64,27 +65,33 @@ class SentenceProbe(nn.Module):
         """From the sentences' vectors (B, S, any), and their ids (N,) in order with each one's slot."""
         mask = mask.to(vectors.dtype)[..., None]
         vectors, counts = nn.functional.normalize(vectors, dim=-1) * mask, mask.sum(1, keepdim=True)
-        own = (vectors - _SHARED_WEIGHT * vectors.sum(1, keepdim=True) / counts) * mask
-        beside = _NEIGHBOUR_WEIGHT * nn.functional.pad(own, (0, 0, 1, 1))
+        centred = (vectors - _SHARED_WEIGHT * vectors.sum(1, keepdim=True) / counts) * mask
+        beside = _NEIGHBOUR_WEIGHT * nn.functional.pad(centred, (0, 0, 1, 1))
         numbers = torch.arange(mask.shape[1], device=mask.device)[:, None].expand_as(mask)
         distances = (numbers + 0.5) / counts * (_PLACES - 1) - torch.arange(_PLACES, device=mask.device)
-        lengths = slots.bincount(minlength=mask.numel()).view_as(mask).to(mask.dtype)
+        lengths = (
+            torch.zeros_like(mask).flatten().scatter_add(0, slots, torch.ones_like(slots).to(mask.dtype)).view_as(mask)
+        )
         places = [(-distances.square()).exp(), numbers == 0, numbers == counts - 1, lengths.log1p() / 2 - 1.5]
-        extras = torch.cat([*places, opens[..., None]], dim=-1).to(mask.dtype)
+        extras = torch.cat([part.to(mask.dtype) for part in (*places, opens[..., None])], dim=-1)
 
         # 0 stands before a sentence, and 1 for any number.
-        pieces, size = torch.where(self.is_number[ids] > 0, 1, ids + 2), len(self.rarities)
-        before = pieces.roll(1) * (slots == nn.functional.pad(slots, (1, 0), value=-1)[:-1])
+        pieces, size = torch.where(self.is_number[ids] > 0, 1, ids + 2), self.by_label["words"].in_features
+        before = nn.functional.pad(pieces, (1, 0))[:-1] * (slots == nn.functional.pad(slots, (1, 0), value=-1)[:-1])
         keys = torch.cat([pieces, ((before + 1) * _HASH_FACTOR + pieces) * _HASH_FACTOR // 7]) % size
         uses = (slots.repeat(2) * size + keys).unique()
         return ProbeInputs(
-            torch.cat([own, beside[:, :-2], beside[:, 2:], extras], -1), uses % size, uses // size, opens
+            torch.cat([centred, beside[:, :-2], beside[:, 2:], extras], -1), uses % size, uses // size, opens
         )
 
     def word_values(self, inputs: ProbeInputs) -> torch.Tensor:
         """For each of the `keys`. Those of one sentence have unit length."""
         values = self.rarities[inputs.keys]
-        squares = values.new_zeros(inputs.opens_paragraph.numel()).index_add(0, inputs.slots, values.square())
+        squares = (
+            torch.zeros_like(inputs.opens_paragraph, dtype=values.dtype)
+            .flatten()
+            .scatter_add(0, inputs.slots, values.square())
+        )
         return values / squares.sqrt().clamp(min=1e-6)[inputs.slots]
 
     def scores(self, inputs: ProbeInputs) -> torch.Tensor:
@@ -95,22 +102,7 @@ class SentenceProbe(nn.Module):
 
     def forward(self, inputs: ProbeInputs, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """What each sentence and those before it say of its label, and those after it. Their sum is the logits."""
-        ahead, behind = chain_messages(self.scores(inputs), self.transitions, inputs.opens_paragraph, mask)
+        scores = self.scores(inputs)
+        before, after = messages_both_ways(scores, self.transitions, inputs.opens_paragraph.long(), mask)
+        ahead, behind = (side.log_softmax(-1).clamp(min=_LEAST_LOG) for side in (before + scores, after))
         return self.sharpness * ahead, self.sharpness * behind
-
-
-def chain_messages(
-    scores: torch.Tensor, transitions: torch.Tensor, opens: torch.Tensor, mask: torch.Tensor
-) -> tuple[torch.Tensor, torch.Tensor]:
-    opens = opens.long()
-    closes = reverse_documents(opens.roll(-1, 1)[..., None], mask)[..., 0]
-    from_after = _messages(reverse_documents(scores, mask), transitions.transpose(1, 2), closes)
-    both = (_messages(scores, transitions, opens) + scores, reverse_documents(from_after, mask))
-    return tuple(own.log_softmax(-1).clamp(min=_LEAST_LOG) for own in both)  # type: ignore[return-value]
-
-
-def _messages(scores: torch.Tensor, transitions: torch.Tensor, kinds: torch.Tensor) -> torch.Tensor:
-    messages = [torch.zeros_like(scores[:, 0])]
-    for own, kind in zip(scores.unbind(1), kinds.unbind(1)[1:], strict=False):
-        messages.append(((messages[-1] + own).log_softmax(-1)[..., None] + transitions[kind]).logsumexp(1))
-    return torch.stack(messages, 1)

@@ -35,7 +35,7 @@ def tokenize(tokenizer: PreTrainedTokenizerBase, sentences: Sequence[str]) -> li
 
 def packed_ids(tokenizer: PreTrainedTokenizerBase, sentences: Sequence[str]) -> list[bytes]:
     """As `tokenize`, with each sentence's ids packed."""
-    if _reads_words_alone(tokenizer):
+    if reads_words_alone(tokenizer):
         return _known_words.setdefault(tokenizer, KnownWords(partial(_cut_words, proxy(tokenizer))))(sentences)
     texts = encodable(" ".join(sentence.split()) for sentence in sentences)
     parts = (texts[start : start + SENTENCES_AT_ONCE] for start in range(0, len(texts), SENTENCES_AT_ONCE))
@@ -67,7 +67,7 @@ def _cut_plain_words(model: Any, words: list[str]) -> dict[str, bytes]:
     return found
 
 
-def _reads_words_alone(tokenizer: PreTrainedTokenizerBase) -> bool:
+def reads_words_alone(tokenizer: PreTrainedTokenizerBase) -> bool:
     backend = getattr(tokenizer, "backend_tokenizer", None)
     return (
         backend is not None

@@ -17,6 +17,7 @@ class IntentConfig(PortableConfig):
     Args:
         encoder_config: Any BERT-like encoder's config.
         convolution_widths: In place of that encoder, a convolution over word pieces for each of these widths.
+            With `[]`, the pieces' own vectors.
         convolution_size: Their channels.
         vocab_size, piece_size: The rows and the width of their table of word pieces.
         piece_scale: A factor on that table, which is then kept as it is in training. 0 leaves both out.
@@ -81,7 +82,7 @@ class IntentConfig(PortableConfig):
     classifier_dropout: float = 0.1
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if not self.convolution_widths:
+        if self.convolution_widths is None:
             self.encoder_config = as_encoder_config(self.encoder_config or {"model_type": "bert"})
         super().__post_init__(**kwargs)
         for width in self.convolution_widths or ():
@@ -104,7 +105,7 @@ class IntentConfig(PortableConfig):
 
     @property
     def sentence_size(self) -> int:
-        width = self.convolution_size if self.convolution_widths else self.encoder_config.hidden_size
+        width = self.convolution_size if self.encoder_config is None else self.encoder_config.hidden_size
         return 2 * width if self.sentence_pooling == "mean_max" else width
 
     def forget_calibration(self) -> None:

@@ -90,7 +90,7 @@ class IntentModel(PortableModel):
         super().__init__(config)
         self.processor = processor
         self.encoder: Any = (
-            ConvolutionEncoder(config) if config.convolution_widths else build_encoder(config.encoder_config)
+            ConvolutionEncoder(config) if config.encoder_config is None else build_encoder(config.encoder_config)
         )
         state_size = config.sentence_size
         self.context = SentenceContext(state_size, config) if config.context_size else None
@@ -255,7 +255,7 @@ class IntentModel(PortableModel):
         self, input_ids: torch.Tensor, sentence_ids: torch.Tensor, sentence_mask: torch.Tensor, states: torch.Tensor
     ) -> ProbeInputs:
         assert self.probe is not None
-        is_read, rows = sentence_ids >= 0, torch.arange(len(input_ids), device=input_ids.device)[:, None, None]
+        is_read, rows = sentence_ids >= 0, torch.arange(input_ids.shape[0], device=input_ids.device)[:, None, None]
         slots = (rows * sentence_mask.shape[1] + sentence_ids)[is_read]
         return self.probe.inputs(states, input_ids[is_read], slots, sentence_mask, torch.zeros_like(sentence_mask))
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from modeling_common.batching import IGNORED_LABEL
 from modeling_common.document_processor import DocumentProcessor, check_label_ids
-from modeling_common.tokenizing import tokenize
+from modeling_common.tokenizing import packed_ids
 from rubricate_core.checks import check_choice, check_count
 from rubricate_core.roles.role_features import TopicWords, role_features
-from rubricate_core.roles.windows import build_windows, windows_alone
 from rubricate_core.text.split_document import as_document
-from rubricate_core.text.words import normalize
 
 from .configuration_intent import SENTENCE_POOLINGS
 
@@ -75,15 +74,8 @@ class IntentProcessor(DocumentProcessor):
         if not sentences:
             raise ValueError("Cannot encode a blank document.")
         check_label_ids([] if labels is None else labels)
-        windows = (windows_alone if self.sentences_alone else build_windows)(
-            tokenize(self.tokenizer, list(map(normalize, sentences)) if self.normalizes else sentences),
-            self.max_length,
-            self.tokenizer.cls_token_id,
-            self.tokenizer.sep_token_id,
-            self.sentence_pooling,
-            self.prefix_ids,
-        )
-        features = role_features(sentences, windows, self.topic_words)
+        frame = (self.tokenizer.cls_token_id, self.tokenizer.sep_token_id)
+        (features,) = role_features(self, partial(packed_ids, self.tokenizer), frame, [sentences])
         for name, targets in (("labels", labels), ("accepted_ids", accepted_labels)):
             if targets is not None:
                 if len(targets) != len(sentences):

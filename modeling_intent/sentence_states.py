@@ -42,7 +42,7 @@ def read_sentences(
     """Thrice (B, W, T) -> the encoder's states, pooled where each sentence is read, (B, S, config.sentence_size)."""
     documents, windows = attention_mask[..., 0].nonzero(as_tuple=True)
     lengths = attention_mask[documents, windows].sum(-1).tolist()
-    cpu_budget = _TOKENS_PER_LIGHT_CPU_PASS if config.convolution_widths else _TOKENS_PER_CPU_PASS
+    cpu_budget = _TOKENS_PER_LIGHT_CPU_PASS if config.encoder_config is None else _TOKENS_PER_CPU_PASS
     parts = []
     # A document's last window is often short, so windows are batched by their own length.
     for batch in batch_by_length(lengths, cpu_budget if input_ids.device.type == "cpu" else _TOKENS_PER_PASS):

@@ -71,10 +71,15 @@ def ids_in_a_row(input_ids: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor
     return input_ids[torch.arange(input_ids.shape[1], device=input_ids.device) < lengths.sum(1, keepdim=True)]
 
 
+def ids_with_slots(input_ids: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """The ids in a row, each with its sentence's slot among all B S."""
+    ids, ends = ids_in_a_row(input_ids, lengths), lengths.flatten().cumsum(0)
+    return ids, _sum_at(ends, torch.ones_like(ends), ids.shape[0] + 1).cumsum(0)[:-1]
+
+
 def distinct_uses(input_ids: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     """Each id once for each sentence that has it, with that sentence's slot among all B S. Sorted by id."""
-    ids, ends = ids_in_a_row(input_ids, lengths), lengths.flatten().cumsum(0)
-    slots = _sum_at(ends, torch.ones_like(ends), ids.shape[0] + 1).cumsum(0)[:-1]
+    ids, slots = ids_with_slots(input_ids, lengths)
     uses = _sorted(ids * lengths.numel() + slots)
     uses = uses[uses != _previous(uses)]
     return uses // lengths.numel(), uses % lengths.numel()

@@ -8,6 +8,7 @@ from transformers import AutoConfig
 from modeling_common.encoders import as_encoder_config
 from modeling_common.portable_config import PortableConfig
 from rubricate_core.checks import check_choice, check_count, check_probability
+from rubricate_core.sections.section_features import PIECE_ENCODERS
 from rubricate_core.sections.section_options import BEMD_FORMS, check_method
 
 PAPER_ENCODERS = ("bow", "bloom", "emb")
@@ -34,14 +35,13 @@ class SectorConfig(PortableConfig):
         input_dropout: Dropout on the sentence vectors.
         id2label: The topic classes. `{}` leaves that output out.
         num_heading_words: The size of the heading output. 0 leaves it out.
-        segmentation_method: The pipeline's default: `nl`, `max`, `emd`, `bemd`, `labels`, `learned`, `joint` or
-            `pooled`.
+        segmentation_method: The pipeline's default: `nl`, `max`, `emd`, `bemd`, `labels`, `learned`, `joint`,
+            `pooled` or `expected`.
         bemd_form: `lagged` as in the authors' code, or `symmetric` as in their paper.
         boundary_output: Add an output that says whether each sentence opens a section.
         boundary_threshold: The probability from which `learned`, `joint` and `pooled` place a boundary.
         unbroken_threshold: The same for a text of one paragraph. There a boundary's probability spreads over
             several sentences, so a lower one suits. `None` is `boundary_threshold`.
-        chars_a_section: A long text gets at least one section for so many characters, however unsure the model is.
         boundary_cues: Also give the LSTMs each sentence's length, first words and likeness to its neighbours.
         cohesion_size: The cells of two further LSTMs, which read for the boundary output how the words of each
             sentence recur around it. That output then also says where a subsection or a paragraph might open.
@@ -57,7 +57,7 @@ class SectorConfig(PortableConfig):
         topic_biases: At prediction time, what the pipeline adds to these labels' logits.
         whole_parts: Each written top-level heading has one topic, also if it names none. The first label opens a text.
         probe_words: In place of the LSTMs, a linear probe and a chain, as `rubricate.fit` makes them, with so many
-            rows for word pieces and their pairs. It needs `transformer`.
+            rows for word pieces and their pairs. It needs `emb` or `transformer`.
         labels_are_headings: The topic classes are common headings, which neighbouring sections may share.
     """
 
@@ -86,7 +86,6 @@ class SectorConfig(PortableConfig):
     boundary_output: bool = False
     boundary_threshold: float = 0.35
     unbroken_threshold: float | None = None
-    chars_a_section: int | None = None
     boundary_cues: bool = False
     cohesion_size: int = 0
     cue_words_size: int = 0
@@ -118,13 +117,12 @@ class SectorConfig(PortableConfig):
         check_count("num_heading_words", self.num_heading_words, minimum=0)
         check_count("cohesion_size", self.cohesion_size, minimum=0)
         check_count("max_sentences", self.max_sentences, optional=True)
-        check_count("chars_a_section", self.chars_a_section, optional=True)
         if self.cohesion_size and (self.sentence_encoder != "emb" or not self.boundary_output):
             raise ValueError("cohesion_size needs the emb sentence encoder and a boundary output.")
-        if self.probe_words and (self.sentence_encoder != "transformer" or self.boundary_output or not self.labels):
-            raise ValueError(
-                "probe_words needs the transformer sentence encoder, topic classes and no boundary output."
-            )
+        if self.probe_words and (
+            self.sentence_encoder not in PIECE_ENCODERS or self.boundary_output or not self.labels
+        ):
+            raise ValueError("probe_words needs the emb or transformer encoder, topic classes and no boundary output.")
         if not self.labels and not self.num_heading_words:
             raise ValueError("SECTOR needs an output: topic classes in id2label, heading words, or both.")
 

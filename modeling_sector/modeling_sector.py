@@ -17,7 +17,7 @@ from modeling_common.sentence_probe import ProbeInputs, SentenceProbe
 from rubricate_core.sections.section_features import NUM_FLAGS, OPENS_PARAGRAPH
 
 from .boundaries import CUE_SIZE, BoundaryCues, BoundaryOutput
-from .cohesion_cues import cohesion_cues, ids_in_a_row
+from .cohesion_cues import cohesion_cues, ids_in_a_row, ids_with_slots
 from .cohesion_reader import CohesionReader
 from .configuration_sector import SectorConfig
 from .pipeline_sector import SectorPipeline
@@ -216,10 +216,10 @@ class SectorModel(PortableModel):
         self, ids: torch.Tensor, lengths: torch.Tensor, mask: torch.Tensor, flags: torch.Tensor, vectors: torch.Tensor
     ) -> ProbeInputs:
         assert self.probe is not None
-        slots, opens = torch.repeat_interleave(lengths.flatten()), flags[..., OPENS_PARAGRAPH]
+        opens = flags[..., OPENS_PARAGRAPH]
         # Where a text has no paragraphs, a section may open anywhere.
-        opens = torch.where(opens[:, 1:].any(1, keepdim=True), opens, mask)
-        return self.probe.inputs(vectors.float(), ids_in_a_row(ids, lengths), slots, mask, opens)
+        opens = torch.where(opens[:, 1:].sum(1, keepdim=True) > 0, opens, mask)
+        return self.probe.inputs(vectors.float(), *ids_with_slots(ids, lengths), mask, opens)
 
     def _probe_output(
         self, inputs: ProbeInputs, mask: torch.Tensor, labels: torch.Tensor | None, headings: torch.Tensor | None

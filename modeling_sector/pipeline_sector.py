@@ -4,7 +4,6 @@ import os
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import torch
 from transformers import AutoTokenizer
 
@@ -26,12 +25,14 @@ class SectorPipeline(DocumentPipeline):
 
     Args:
         num_sections: Exactly so many, or every sentence if there are fewer.
+        minutes: For a text with times: sections of about this length.
         depth: 2 or 3 gives an outline's leaves, each with the titles above it in `path`.
         as_chapters: For a text with times: at least three sections, each of at least ten seconds.
         titles: `"phrases"`, `"generated"`, or a function from a section's text and its `Neighbours` to a title.
+            By default phrases, but English chapters get generated titles.
         candidate_labels: Your own labels in place of the model's: names, or a mapping to their descriptions.
-        method: `nl`, `max`, `emd`, `bemd`, `labels`, `learned`, `joint` or `pooled`, in place of the config's.
-        boundary_threshold: For the last three, in place of the config's. Lower gives more sections.
+        method: `nl`, `max`, `emd`, `bemd`, `labels`, `learned`, `joint`, `pooled` or `expected`.
+        boundary_threshold: For `learned`, `joint` and `pooled`, in place of the config's. Lower gives more sections.
         bemd_form: `lagged` or `symmetric`, in place of the config's.
         merge_sections: Join neighbours with the same label. By default, if its labels are topic classes.
         split_at_headings: Each written heading opens a section. If false, the model alone decides.
@@ -63,10 +64,6 @@ class SectorPipeline(DocumentPipeline):
             layer and OutputLayer(*(part.detach().float().cpu().numpy() for part in (layer.weight, layer.bias)))
             for layer in (model.topic_output, model.heading_output)
         )
-        if model.probe is not None:  # its two embeddings add up to the logits
-            topics = OutputLayer(
-                np.eye(count := len(model.config.labels), dtype=np.float32), np.zeros(count, np.float32)
-            )
         return SectionTask(
             model.config,
             processor.heading_words,

@@ -1,10 +1,9 @@
 """From a document to SECTOR's inputs."""
 
-import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,23 +15,15 @@ from modeling_common.batching import IGNORED_LABEL
 from modeling_common.document_processor import DocumentProcessor, check_label_ids, model_file
 from modeling_common.tokenizing import packed_ids
 from rubricate_core.checks import check_choice
-from rubricate_core.sections.section_features import section_features
-from rubricate_core.text.pieces import pack
+from rubricate_core.sections.section_features import PIECE_ENCODERS, section_features, sector_ids
 from rubricate_core.text.split_document import as_document
-from rubricate_core.text.words import normalize, split_words
+from rubricate_core.text.words import split_words
 from rubricate_core.titles.ranker import RANKER_FILE, Ranker, installed_ranker
 
 from .configuration_sector import SENTENCE_ENCODERS
 
 _LINE_A_SENTENCE_SHARE = 0.15
 _HEADING_WIDTH = 32
-
-
-@lru_cache(maxsize=1 << 17)
-def bloom_positions(word: str, bits: int, hashes: int) -> tuple[int, ...]:
-    """A word's bits. Saved models depend on this function, and Python's own hash varies by process."""
-    digest = hashlib.shake_128(word.encode()).digest(4 * hashes)
-    return tuple(int.from_bytes(digest[4 * index : 4 * index + 4], "big") % bits for index in range(hashes))
 
 
 def hide_paragraph_flags(flags: torch.Tensor, share: float) -> torch.Tensor:
@@ -78,9 +69,9 @@ class SectorProcessor(DocumentProcessor):
 
     def __post_init__(self) -> None:
         check_choice("sentence_encoder", self.sentence_encoder, SENTENCE_ENCODERS)
-        if self.sentence_encoder in ("emb", "transformer") and self.tokenizer is None:
+        if self.sentence_encoder in PIECE_ENCODERS and self.tokenizer is None:
             raise ValueError(f"The {self.sentence_encoder} sentence encoder needs a tokenizer.")
-        self._word_ids = {word: index for index, word in enumerate(self.vocabulary)}
+        self.word_ids = {word: index for index, word in enumerate(self.vocabulary)}
         self._heading_ids = {word: index for index, word in enumerate(self.heading_words)}
         self.title_ranker = installed_ranker()
 
@@ -99,7 +90,7 @@ class SectorProcessor(DocumentProcessor):
 
     @property
     def vocab_size(self) -> int:
-        if self.sentence_encoder in ("emb", "transformer"):
+        if self.sentence_encoder in PIECE_ENCODERS:
             return len(self.tokenizer)
         return self.bloom_bits if self.sentence_encoder == "bloom" else len(self.vocabulary)
 
@@ -115,15 +106,7 @@ class SectorProcessor(DocumentProcessor):
         return [np.frombuffer(ids, np.intc).tolist() for ids in self._packed_ids(sentences)]
 
     def _packed_ids(self, sentences: Sequence[str]) -> list[bytes]:
-        if self.sentence_encoder == "transformer":
-            return packed_ids(self.tokenizer, sentences)
-        if self.sentence_encoder == "emb":
-            return packed_ids(self.tokenizer, [normalize(sentence) for sentence in sentences])
-        words = (split_words(sentence, self.whole_words) for sentence in sentences)
-        if self.sentence_encoder == "bow":
-            return [pack(self._word_ids[word] for word in own if word in self._word_ids) for own in words]
-        bits, hashes = self.bloom_bits, self.bloom_hashes
-        return [pack([position for word in own for position in bloom_positions(word, bits, hashes)]) for own in words]
+        return sector_ids(self, partial(packed_ids, self.tokenizer), sentences)
 
     def heading_ids(self, heading: str) -> list[int]:
         words = split_words(heading, self.whole_words)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from typing import Any
 
+from rubricate_core.ready.exports import source_checksums
 from rubricate_core.ready.manifests import (
     CONFIG_FILE,
     PROCESSOR_FILE,
@@ -14,6 +15,8 @@ from rubricate_core.ready.manifests import (
 )
 from rubricate_core.task import ROLES_TASK
 
+from .loading import load_model
+from .locating import model_folder
 from .pipelines import DEFAULT_MODELS
 
 # Journals of versions 1 and 2 knew a model by a sum of a few of its weights, and version 3 by a hash. These are the
@@ -37,17 +40,12 @@ _EARLIER_READY_MODELS = {
 LATER_DEFAULTS: dict[str | None, str] = {"abstracts": DEFAULT_MODELS[ROLES_TASK]}
 
 
-def model_hash(name: str, labeller: Any) -> str:
+def model_hash(name: str) -> str:
     """Of all its weights and settings."""
-    if name in READY_MODELS:
-        weights = read_manifest(name)["trained_sha256"]
-        config, processor = (read_json(packed_folder(name) / file) for file in (CONFIG_FILE, PROCESSOR_FILE))
-    else:
-        from modeling_common.hashing import hash_tensors
-
-        weights, processor = hash_tensors(labeller.model.state_dict()), labeller.model.processor.settings()
-        config = labeller.model.config.to_diff_dict()
-    return _hash(weights, config, processor)
+    if name not in READY_MODELS:
+        return _hash(str((folder := model_folder(name, {})) and source_checksums(folder)), {}, {})
+    config, processor = (read_json(packed_folder(name) / file) for file in (CONFIG_FILE, PROCESSOR_FILE))
+    return _hash(read_manifest(name)["trained_sha256"], config, processor)
 
 
 def _hash(weights: str, config: dict[str, Any], processor: dict[str, Any]) -> str:
@@ -64,16 +62,17 @@ def _earlier_ready(saved: Any) -> tuple[str | None, str | None]:
     return _EARLIER_READY_MODELS.get(saved[:16] if isinstance(saved, str) else saved[1], (None, None))
 
 
-def is_earlier_same(saved: Any, name: str, labeller: Any) -> bool:
+def is_earlier_same(saved: Any, name: str) -> bool:
     """Whether an earlier release's journal was written with these very weights."""
     if name in READY_MODELS:
         weights = _earlier_ready(saved)[1]
         return bool(weights) and read_manifest(name)["trained_sha256"].startswith(weights or "")
+    model = load_model(name)
     if isinstance(saved, str):
         from modeling_common.document_processor import model_file
         from modeling_common.hashing import hash_tensors
 
         config, processor = (read_json(model_file(name, file, {})) for file in (CONFIG_FILE, PROCESSOR_FILE))
-        return saved == _hash(hash_tensors(labeller.model.state_dict()), config, processor)
-    total = sum(sum(weight.detach().flatten()[:8].tolist()) for weight in labeller.model.parameters())
-    return saved == [labeller.work.labels, round(total, 6)]
+        return saved == _hash(hash_tensors(model.state_dict()), config, processor)
+    total = sum(sum(weight.detach().flatten()[:8].tolist()) for weight in model.parameters())
+    return saved == [model.config.labels or model.processor.heading_words, round(total, 6)]

@@ -1,4 +1,4 @@
-"""Label text in the lightest way that can do what is asked: a ready model's export, or else torch."""
+"""Label text in the lightest way that can do what is asked: a model's export, or else torch."""
 
 import os
 import shutil
@@ -7,11 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from rubricate_core.ready.manifests import CONFIG_FILE, READY_MODELS, packed_folder, read_json
-from rubricate_core.ready.sources import HUB_OPTIONS, HubOptions
+from rubricate_core.ready.manifests import CONFIG_FILE, READY_MODELS, read_json
 from rubricate_core.task import ROLES_TASK, SECTIONS_TASK
 
-from .pipelines import DEFAULT_MODELS, LOADING_OPTIONS, hide_library_progress_bars, pipeline
+from .loading import hide_library_progress_bars
+from .locating import locate, model_folder
+from .pipelines import DEFAULT_MODELS, LOADING_OPTIONS, pipeline
 from .stages import InstalledStages
 
 _MAKING_OPTIONS = (*LOADING_OPTIONS, "device", "fast", "model_kwargs", "trust_remote_code")
@@ -22,7 +23,7 @@ def sections(text: Any, model: Any = None, **options: Any) -> Any:
 
         rubricate.sections(article, num_sections=8)  # [{"text", "start", "end", "title", "path", "label", ...}, ...]
 
-    It takes and gives what the `topic-segmentation` pipeline does, and starts at once: a ready model runs without
+    It takes and gives what the `topic-segmentation` pipeline does, and starts at once: on a CPU it runs without
     torch. The model, by default `general`, is loaded once.
     """
     labeller, own = open_labeller(SECTIONS_TASK, model, **options)
@@ -43,13 +44,14 @@ def open_labeller(
 ) -> tuple[Any, dict[str, Any]]:
     """A pipeline of either kind, and those of the options that go to its calls. `quiet` hides the loading bars."""
     model = DEFAULT_MODELS[task] if task and model is None else model
-    if quiet and options.get("titles") == "generated":
-        hide_library_progress_bars()
     making = {name: value for name in _MAKING_OPTIONS if (value := options.pop(name, None)) is not None}
-    if isinstance(model, str) and model in READY_MODELS and _export_serves(model, making, options):
+    # A tokenizer's name may stand for files that only transformers can read.
+    is_named = isinstance(model, str | os.PathLike) and not isinstance(options.get("tokenizer"), str | os.PathLike)
+    if is_named and _export_serves(model, making) and (location := locate(model, making)):
         from rubricate_core.runtime.light_pipeline import LightPipeline
 
-        labeller = LightPipeline(packed_folder(model), HubOptions.among(making), InstalledStages(making))
+        name = Path(model).resolve().name if os.path.isdir(model) and model not in READY_MODELS else str(model)
+        labeller = LightPipeline(location, InstalledStages(making), name)
         if task not in (None, labeller.work.name):
             raise ValueError(f'This is a model for "{labeller.work.name}", not for "{task}".')
         return labeller, options
@@ -61,17 +63,15 @@ def open_labeller(
     return pipeline(task, model, **making), options
 
 
-def _export_serves(model: str, making: Mapping[str, Any], options: Mapping[str, Any]) -> bool:
-    if set(making) - {*HUB_OPTIONS, "device", "fast", "trust_remote_code"} or str(making.get("device", "cpu")) not in (
-        "cpu",
-        "-1",
-    ):
+def _export_serves(model: str | os.PathLike[str], making: Mapping[str, Any]) -> bool:
+    if set(making) & {"device_map", "dtype", "model_kwargs"} or str(making.get("device", "cpu")) not in ("cpu", "-1"):
         return False
-    if isinstance(options.get("tokenizer"), str | os.PathLike):
-        return False
-    # Only a transformer gains from lower precision or a GPU.
     has_gpu = "device" not in making and shutil.which("nvidia-smi") and os.environ.get("CUDA_VISIBLE_DEVICES") != ""
-    return not ((making.get("fast") or has_gpu) and read_json(packed_folder(model) / CONFIG_FILE)["encoder_config"])
+    if not has_gpu or (folder := model_folder(model, making)) is None:
+        return True
+    # Only a transformer gains from a GPU, and an export that stands alone has no weights for torch.
+    is_export = model not in READY_MODELS and not any(folder.glob("*model*"))
+    return is_export or not read_json(folder / CONFIG_FILE).get("encoder_config")
 
 
 @lru_cache(maxsize=4)

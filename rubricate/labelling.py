@@ -98,7 +98,7 @@ def write_report(
 
 
 def _is_from(record: Record, output: str | os.PathLike[str], inputs: Sequence[os.PathLike[str]]) -> bool:
-    """Whether it is the earlier report in an input folder. Any other input that the output would replace is an error."""
+    """Whether it is the earlier report in an input folder. To replace any other input is an error."""
     source = record.fields.get("source", "")
     if not (os.path.isfile(source) and os.path.isfile(output) and os.path.samefile(source, output)):
         return False

@@ -1,4 +1,4 @@
-"""Load a model with the installed code. torch is imported only when one is asked for."""
+"""The two tasks as pipelines of transformers. torch is imported only when one is asked for."""
 
 import importlib
 import os
@@ -8,16 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from rubricate_core.ready.manifests import READY_MODELS
 from rubricate_core.task import ROLES_TASK, SECTIONS_TASK
-from train_scripts.ready.folders import ready_model, resolve_model
+from train_scripts.ready.folders import ready_model
+
+from .loading import MODEL_TYPES, load_model
 
 if TYPE_CHECKING:
     from transformers import Pipeline
 
 DEFAULT_MODELS = {ROLES_TASK: "abstracts-multilingual", SECTIONS_TASK: "general"}
-_MODEL_CLASSES = {
-    "rubricate-intent": ("modeling_intent", "IntentModel"),
-    "rubricate-sector": ("modeling_sector", "SectorModel"),
-}
 LOADING_OPTIONS = (
     "cache_dir",
     "device_map",
@@ -42,7 +40,7 @@ def pipeline(task: str | None = None, model: Any = None, *, fast: bool = False, 
         task: `sequential-sentence-classification` or `topic-segmentation`. By default, the model's.
         model: A ready model's name, a folder, a Hub id or a loaded model. By default `abstracts-multilingual` or
             `general`.
-        fast: Run the encoder in fp16 on a GPU, and in bf16 or int8 on a CPU. A loaded model is changed in place.
+        fast: Run the encoder in fp16 on a GPU, which changes a loaded model in place; and in int8 on a CPU.
         kwargs: `device`, `dtype`, `batch_size`, the Hub's options such as `revision` and `token`,
             and defaults for the pipeline's own options.
     """
@@ -74,7 +72,7 @@ def pipeline(task: str | None = None, model: Any = None, *, fast: bool = False, 
     if fast:
         from .fast_mode import speed_up
 
-        result.precision = speed_up(result.model)
+        result.precision = speed_up(result)
     return result
 
 
@@ -82,35 +80,7 @@ def register() -> None:
     """Make both models known to the Auto classes, and the ready ones `transformers.pipeline`'s defaults."""
     from modeling_common.registration import set_default_model
 
-    for package, _ in _MODEL_CLASSES.values():
+    for package, _ in MODEL_TYPES.values():
         importlib.import_module(package)
     for task, name in DEFAULT_MODELS.items():
         set_default_model(task, partial(ready_model, name))
-
-
-def load_model(name_or_path: str | os.PathLike[str], **options: Any) -> Any:
-    """An `IntentModel` or a `SectorModel`, whichever the name, folder or Hub id holds."""
-    from transformers import PreTrainedConfig
-
-    name = os.path.expanduser(resolve_model(name_or_path, **options))
-    is_path = (
-        not isinstance(name_or_path, str) or name.startswith(".") or Path(name).is_absolute() or name.count("/") > 1
-    )
-    if (is_path or Path(name).exists()) and not Path(name, options.get("subfolder", ""), "config.json").is_file():
-        raise FileNotFoundError(f"{name} is not a model folder: it has no config.json.")
-    if "/" not in name and not Path(name).exists():
-        raise FileNotFoundError(
-            f"{name} is no folder, no Hub id (owner/name), and none of the ready models: {', '.join(READY_MODELS)}."
-        )
-    hub_options = {key: value for key, value in options.items() if key not in ("dtype", "device_map")}
-    model_type = PreTrainedConfig.get_config_dict(name, **hub_options)[0].get("model_type")
-    if model_type in _MODEL_CLASSES:
-        package, class_name = _MODEL_CLASSES[model_type]
-        return getattr(importlib.import_module(package), class_name).from_pretrained(name, **options)
-    raise ValueError(f"{name} holds a model of type {model_type!r}, which is neither INTENT nor SECTOR.")
-
-
-def hide_library_progress_bars() -> None:
-    import transformers
-
-    transformers.logging.disable_progress_bar()

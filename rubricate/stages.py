@@ -1,13 +1,18 @@
 """The stages that a saved model lacks, each loaded when it is first needed."""
 
+import logging
 import os
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from rubricate_core.reading.docling import docling_record
 from rubricate_core.reading.paths import read_path
+from rubricate_core.ready.manifests import SourceError
 from rubricate_core.ready.sources import HubOptions
 from rubricate_core.task import Stages
+
+logger = logging.getLogger(__package__)
 
 
 class InstalledStages(Stages):
@@ -22,13 +27,27 @@ class InstalledStages(Stages):
     def read_docling(self, exported: dict[str, Any]) -> Any:
         return docling_record(exported)
 
-    def name_sentences(self, *arguments: Any) -> Any:
+    def match_labels(self, outline: Any, chances: Any, labels: Mapping[str, str]) -> Any:
         from rubricate_core.naming.meanings import meanings
-        from rubricate_core.naming.named_sections import name_sentences
+        from rubricate_core.naming.named_sections import label_probabilities
 
-        return name_sentences(meanings(self.hub_options), *arguments)
+        return label_probabilities(meanings(self.hub_options), outline, chances, labels)
 
-    def title_writer(self) -> Any:
-        from train_scripts.ready.title_writer import shipped_writer
+    def title_writer(self, is_required: bool) -> Any:
+        return _title_writer(self.hub_options, os.getpid())
 
-        return shipped_writer(self.hub_options)
+
+@cache
+def _title_writer(hub: HubOptions, _process: int) -> Any:
+    from rubricate_core.naming.meanings import meanings
+    from rubricate_core.runtime.title_drafts import TitleDrafter
+    from rubricate_core.runtime.workers import usable_cores
+    from rubricate_core.titles.written_titles import TitleWriter
+
+    try:
+        return TitleWriter(TitleDrafter(hub, usable_cores()), meanings(hub).vectors)
+    except SourceError as error:
+        logger.warning(
+            "The titles are phrases from the text, since the model that writes them is not at hand. %s", error
+        )
+        return None

@@ -1,7 +1,7 @@
 """What the two tasks share: all that happens before and after a network, whichever way it is run."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from .checks import check_count
 from .text.groups import batch_by_length
-from .text.split_document import EXPECTED_DOCUMENT, SplitDocument, as_batch_item, as_document
+from .text.split_document import EXPECTED_DOCUMENT, SplitDocument, as_batch_item, as_document, is_document
 
 ROLES_TASK, SECTIONS_TASK = "sequential-sentence-classification", "topic-segmentation"
 # In place of a count.
@@ -32,11 +32,14 @@ class Stages:
     def read_docling(self, exported: dict[str, Any]) -> Any:
         raise _not_installed("A DoclingDocument")
 
-    def name_sentences(self, *arguments: Any) -> Any:
+    def match_labels(self, outline: Any, chances: np.ndarray, labels: Mapping[str, str]) -> np.ndarray:
+        """(sentences, labels), probabilities. `chances` says how likely each sentence is to open a section."""
         raise _not_installed("candidate_labels")
 
-    def title_writer(self) -> Any:
-        raise _not_installed('titles="generated"')
+    def title_writer(self, is_required: bool) -> Any:
+        """None where there is no model to write them."""
+        if is_required:
+            raise _not_installed('titles="generated"')
 
 
 def _not_installed(purpose: str) -> TypeError:
@@ -124,7 +127,25 @@ class Task:
         raise NotImplementedError
 
 
-def check_batch(inputs: Any) -> None:
+def answer(work: Task, inputs: Any, label: Callable[[Iterable[Any]], Iterator[Result]], **counts: int | None) -> Any:
+    """A pipeline's call: one result for a document, a list for a list, and an iterator for a generator or dataset."""
+    check_count("batch_size", counts["batch_size"], optional=True)
+    check_count("num_workers", counts["num_workers"], optional=True, minimum=0)
+    if is_document(inputs := work.opened(inputs)):
+        return next(label([inputs]))
+    # A dataset of torch's has a length and items, and is not Iterable.
+    is_dataset = any(kind.__module__ == "torch.utils.data.dataset" for kind in type(inputs).__mro__)
+    if not is_dataset:
+        _check_batch(inputs)
+    results = label(inputs)
+    return list(results) if isinstance(inputs, Sized) and not is_dataset else results
+
+
+def each_input(inputs: Any) -> Iterable[Any]:
+    return inputs if isinstance(inputs, Iterable) else map(inputs.__getitem__, range(len(inputs)))
+
+
+def _check_batch(inputs: Any) -> None:
     # A set has no order, and iterating over a table would give its column names.
     if (
         not isinstance(inputs, Iterable)

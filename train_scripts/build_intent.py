@@ -56,10 +56,10 @@ def build_intent_model(
             "piece_size": table.shape[1],
             "piece_scale": _PIECE_RMS / float(table.square().mean().sqrt()),
         }
-    goes_on_light = trained is not None and bool(trained.config.convolution_widths)
+    goes_on_light = trained is not None and trained.config.encoder_config is None
     if trained and goes_on_light:
         config_options |= {name: getattr(trained.config, name) for name in _LIGHT_ENCODER_SETTINGS}
-    if is_light := bool(config_options.get("convolution_widths")):
+    if is_light := config_options.get("convolution_widths") is not None:
         config_options |= {"vocab_size": len(tokenizer), "separator_id": tokenizer.sep_token_id or 0}
         window, prefix = _LIGHT_WINDOW, list[int]()
     else:

@@ -3,3 +3,7 @@
 
 class TrainingError(RuntimeError):
     """A run cannot start or go on."""
+
+
+class ExportError(ValueError):
+    """A model has no ONNX form that answers as it does."""

@@ -202,7 +202,7 @@ class IntentRecipe(Recipe[IntentArguments]):
         args = self.args
         if args.freeze_word_embeddings or model.config.piece_scale:
             model.get_input_embeddings().requires_grad_(False)
-        if not model.config.convolution_widths:
+        if model.config.encoder_config is not None:
             if args.freeze_layers is not None:
                 freeze_lower_layers(model.encoder, args.freeze_layers)
             freeze_unused(model.encoder)
@@ -226,7 +226,7 @@ class IntentRecipe(Recipe[IntentArguments]):
 
     def parameter_groups(self, model: IntentModel) -> list[ParameterGroup]:
         encoder_rate = self.args.learning_rate
-        if encoder_rate is None and model.config.convolution_widths:
+        if encoder_rate is None and model.config.encoder_config is None:
             encoder_rate = _LIGHT_RATE
         elif encoder_rate is None:
             encoder_rate = 1e-4 if model.config.encoder_config.hidden_size <= _NARROW_ENCODER else 3e-5

@@ -11,7 +11,7 @@ from modeling_sector import SectorModel
 from modeling_sector.configuration_sector import POOLINGS, SENTENCE_ENCODERS
 from modeling_sector.transformer_sentences import TransformerSentences
 from rubricate_core.sections.section import OTHER
-from rubricate_core.sections.section_options import BEMD_FORMS, LEARNED_METHODS, SEGMENTATION_METHODS
+from rubricate_core.sections.section_options import BEMD_FORMS, SEGMENTATION_METHODS, THRESHOLD_METHODS
 
 from .articles import segments_alone
 from .build_sector import (
@@ -55,9 +55,6 @@ _ADJUSTABLE_FLAGS = (
     "unbroken_threshold",
     "hidden_breaks_share",
     "max_sentences",
-    "chars_a_section",
-    "contrast_weight",
-    "wordless_weight",
     "topic_shortcut",
     "whole_parts",
 )
@@ -106,13 +103,10 @@ class SectorArguments(RunArguments):
     boundary_cues: bool | None = flag(None, "Read lengths, first words and cohesion too. Not in the paper.")
     cohesion_size: int | None = flag(None, "Cells of two LSTMs that read how words recur. It needs emb.")
     cue_words_size: int | None = flag(None, "With those, detectors of telling words anywhere in a sentence.")
-    contrast_weight: float | None = flag(None, "With those, how readily a short text's unrelated parts come apart.")
-    wordless_weight: float | None = flag(None, "With those, the weight of a second reading that ignores the wording.")
     topic_shortcut: bool | None = flag(None, "Give the topic embedding the sentence's own vector too.")
     only_topics: bool | None = flag(None, "Train the layers from the topic embedding on, so that boundary scores stay.")
     only_boundaries: bool | None = flag(None, "Train a model's boundary layers, so that its labels and headings stay.")
     max_sentences: int | None = flag(None, "The pipeline reads a longer document in windows.")
-    chars_a_section: int | None = flag(None, "A long text gets at least one section for so many characters.")
     hidden_breaks_share: float | None = flag(None, "Hide line breaks from this share of documents. By default 0.4.")
     single_section_share: float | None = flag(None, "Lone sections to add, for each article. By default 0.25.")
     captions_share: float | None = flag(None, "Add this share of the articles again, without punctuation.")
@@ -160,11 +154,9 @@ class SectorArguments(RunArguments):
         self.check_at_least(1, "heading_vocab_size", "lstm_size", "embedding_size", "word_vector_size")
         self.check_at_least(1, "max_sentences", "crop_sentences", "samples_per_epoch")
         self.check_at_least(0, "table_learning_rate", "encoder_learning_rate", "heading_classes")
-        self.check_at_least(
-            0, "single_section_share", "cohesion_size", "contrast_weight", "captions_share", "written_headings_share"
-        )
+        self.check_at_least(0, "single_section_share", "cohesion_size", "captions_share", "written_headings_share")
         self.check_at_least(0, "transcripts_share", "speakerless_share", "cue_words_size")
-        self.check_share("rearranged_share", "condensed_share", "terse_share", "wordless_weight")
+        self.check_share("rearranged_share", "condensed_share", "terse_share")
         self.check_share("dropout", "input_dropout", "hidden_breaks_share", "boundary_threshold", "unbroken_threshold")
         if self.encoder and self.sentence_encoder in ("bow", "bloom"):
             raise TrainingError(f"--encoder supplies word vectors, which {self.sentence_encoder} does not use.")
@@ -327,7 +319,7 @@ class SectorRecipe(Recipe[SectorArguments]):
 
     def calibrate(self, model: SectorModel, validation: Split, map_documents: MapDocuments) -> None:
         config = model.config
-        if config.segmentation_method not in LEARNED_METHODS:
+        if config.segmentation_method not in THRESHOLD_METHODS:
             return
         if self.args.boundary_threshold is None:
             config.boundary_threshold = fit_boundary_threshold(model, self._validations(validation))

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import rubricate
-from rubricate.pipelines import load_model
+from rubricate.loading import load_model
 from train_scripts.corpora.article_variants import with_headings
 from train_scripts.corpora.splits import Split
 from train_scripts.scoring.sector import score_sector

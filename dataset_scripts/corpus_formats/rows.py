@@ -18,7 +18,7 @@ def without_point(value: Any) -> Any:
 
 
 class Label(str):
-    """It knows where it was read. A blank one marks a row that is only context. `others` are its cell's further labels."""
+    """It knows where it was read. A blank one marks a row that is only context. `others` share its cell."""
 
     place = ""
     others: Sequence[str] = ()

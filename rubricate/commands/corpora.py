@@ -8,7 +8,7 @@ from typing import Any
 
 from rubricate_core.sections.section_options import SEGMENTATION_METHODS
 
-from ..pipelines import hide_library_progress_bars
+from ..loading import hide_library_progress_bars
 from .shared import MODEL_HELP
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from train_scripts.errors import TrainingError
 
-from ..pipelines import hide_library_progress_bars
+from ..loading import hide_library_progress_bars
 from ..writers.terminal import printable
 
 
@@ -16,6 +16,7 @@ def add_commands(commands: Any) -> None:
     fit.add_argument("--output", "-o", required=True, metavar="FOLDER", help="where the model goes")
     fit.add_argument("--task", choices=["roles", "sections"], help="needed only where the file does not say")
     fit.add_argument("--encoder", help="a sentence encoder's Hub id or folder; by default one that suits the language")
+    fit.add_argument("--small", action="store_true", help="on static word pieces: far quicker, a little less accurate")
     fit.add_argument("--overwrite", action="store_true", help="replace the model in FOLDER")
     fit.add_argument("--quiet", "-q", action="store_true", help="show no progress")
 
@@ -24,7 +25,7 @@ def _fit(args: argparse.Namespace) -> None:
     from train_scripts.fitting.fit_model import fit
 
     hide_library_progress_bars()
-    options = {name: getattr(args, name) for name in ("encoder", "overwrite", "quiet")}
+    options = {name: getattr(args, name) for name in ("encoder", "small", "overwrite", "quiet")}
     try:
         print(printable(str(fit(args.files, args.output, args.task, **options))))
     except TrainingError as error:

@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 
 _PIPELINE_FLAGS = (
     "num_sections",
+    "minutes",
     "depth",
     "titles",
     "candidate_labels",
@@ -72,7 +73,7 @@ def label_files(args: argparse.Namespace) -> int:
         journal = None
         # Chapters take a moment, and a refusal should leave nothing behind.
         if is_ordinary_file(args.output) and output_format not in CHAPTER_FORMATS:
-            journal = Journal(args.output, {"model": model_hash(args.model, labeller), "fast": args.fast, **options})
+            journal = Journal(args.output, {"model": model_hash(args.model), "fast": args.fast, **options})
 
         # The collector would otherwise walk through all the libraries' objects again and again.
         gc.freeze()
@@ -81,7 +82,7 @@ def label_files(args: argparse.Namespace) -> int:
         progress = stack.enter_context(Progress(span_key(labeller), args.quiet or not is_first, hint))
         groups = _in_groups(records, options)
         if journal and args.resume and (saved := from_first(journal.earlier_settings)):
-            groups = _after_upgrade(journal, saved, labeller, groups, args, options)
+            groups = _after_upgrade(journal, saved, groups, args, options)
         finished = _skip(groups, journal, progress) if journal else 0
         results = _label_groups(labeller, groups, options, journal, progress)
         if not is_first:
@@ -135,13 +136,12 @@ def _layout(args: argparse.Namespace, files: list[str], labeller: Any, options: 
 def _after_upgrade(
     journal: Journal,
     saved: dict[str, Any],
-    labeller: Any,
     groups: Groups,
     args: argparse.Namespace,
     options: dict[str, Any],
 ) -> Groups:
     """The upgrade reads the input, which is then read again. A pipe cannot be, so its groups are kept."""
-    is_same = is_earlier_same(saved["model"], args.model, labeller)
+    is_same = is_earlier_same(saved["model"], args.model)
     earlier = earlier_name(saved["model"])
     # Version 3 hashed a folder's settings as that release filled them in, so a difference proves nothing.
     is_unproven = saved["version"] == 3 and earlier is None and args.model not in READY_MODELS

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from rubricate_core.reading.paths import STANDARD_INPUT
-from rubricate_core.sections.chapters import FEWEST_CHAPTERS
+from rubricate_core.sections.decoder import FEWEST_CHAPTERS
 from rubricate_core.task import SECTIONS_TASK
 from train_scripts.running.sharing import process_count
 

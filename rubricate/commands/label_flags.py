@@ -31,11 +31,12 @@ def add_commands(commands: Any) -> None:
     _add_common_flags(sections, SECTIONS_TASK)
     sizes = sections.add_argument_group("sections")
     sizes.add_argument("--num-sections", type=whole_number(1), metavar="N", help="exactly so many")
+    sizes.add_argument("--minutes", type=float, metavar="N", help="sections of about this length, for input with times")
     sizes.add_argument("--depth", type=whole_number(1), metavar="N", help="2 or 3 gives an outline with subsections")
     sizes.add_argument(
         "--titles",
         choices=TITLE_KINDS,
-        help="by default phrases from the text; a small language model writes the others",
+        help="phrases from the text, or written by a small language model, which is the default for English chapters",
     )
     sizes.add_argument(
         "--min-chars",

@@ -1,8 +1,9 @@
-"""`rubricate topics` and `rubricate path`."""
+"""`rubricate topics`, `rubricate path` and `rubricate export`."""
 
 import argparse
 import json
 import os
+from pathlib import Path
 from typing import Any
 
 from rubricate_core.ready.manifests import READY_MODELS
@@ -10,7 +11,8 @@ from rubricate_core.task import ROLES_TASK
 from train_scripts.ready.folders import ready_model
 
 from ..labellers import open_labeller
-from ..pipelines import DEFAULT_MODELS, hide_library_progress_bars
+from ..loading import hide_library_progress_bars, load_model
+from ..pipelines import DEFAULT_MODELS
 from ..writers.destination import check_destination, claim_destination, open_destination
 from ..writers.inputs import check_is_no_input
 from ..writers.terminal import printable
@@ -32,6 +34,12 @@ def add_commands(commands: Any) -> None:
     path = commands.add_parser("path", help="print a ready model's folder, and fetch what it needs")
     path.set_defaults(run=_show_path)
     path.add_argument("name", choices=READY_MODELS)
+
+    export = commands.add_parser("export", help="write a model as ONNX, with all that is needed to run it")
+    export.set_defaults(run=_export)
+    export.add_argument("model", help=MODEL_HELP)
+    export.add_argument("--output", "-o", required=True, metavar="FOLDER", help="a new or an empty one")
+    export.add_argument("--overwrite", action="store_true", help="replace the export in FOLDER")
 
 
 def _show_topics(args: argparse.Namespace) -> None:
@@ -67,3 +75,11 @@ def _as_text(words: dict[str, Any]) -> str:
 def _show_path(args: argparse.Namespace) -> None:
     hide_library_progress_bars()
     print(ready_model(args.name))
+
+
+def _export(args: argparse.Namespace) -> None:
+    from train_scripts.exporting.standalone import export_model
+
+    hide_library_progress_bars()
+    export_model(load_model(args.model), Path(args.output).expanduser(), args.overwrite)
+    print(printable(f"Wrote the export to {args.output}."))

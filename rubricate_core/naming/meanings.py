@@ -10,7 +10,8 @@ import numpy as np
 from rubricate_core.ready.compact_tables import expand_table
 from rubricate_core.ready.manifests import WEIGHTS_FILE, packed_folder, read_manifest, read_tensors
 from rubricate_core.ready.sources import HubOptions
-from rubricate_core.runtime.hub_parts import Pieces
+from rubricate_core.runtime.hub_parts import Pieces, pieces_folder, special_ids
+from rubricate_core.runtime.model_parts import Location
 from rubricate_core.runtime.networks import load_exported
 from rubricate_core.runtime.workers import usable_cores
 from rubricate_core.text.split_document import as_document
@@ -33,7 +34,8 @@ class Meanings:
     def __init__(self, hub: HubOptions) -> None:
         self._hub = hub
         packed, manifest = packed_folder(_MULTILINGUAL), read_manifest(_MULTILINGUAL)
-        self._pieces = Pieces(manifest["sources"]["tokenizer"], hub)
+        folder = pieces_folder(manifest["sources"]["tokenizer"], hub)
+        self._pieces, self._frame = Pieces(folder), special_ids(folder)
         self._table = read_tensors(packed, manifest["table"]["file"], manifest)
         self._rarities = read_tensors(packed, WEIGHTS_FILE, manifest)["cohesion.rarities"].astype(np.float32)
 
@@ -57,7 +59,7 @@ class Meanings:
 
     @cached_property
     def _encoder(self) -> Any:
-        return load_exported(packed_folder(_ENGLISH), self._hub)
+        return load_exported(Location(packed_folder(_ENGLISH), self._hub))
 
     def english_vectors(self, texts: Sequence[str]) -> np.ndarray:
         features = self._encoder.encode([as_document({"sentences": list(texts)})])
@@ -65,7 +67,7 @@ class Meanings:
 
     @cached_property
     def _multilingual_encoder(self) -> MultilingualEncoder:
-        return MultilingualEncoder(self._pieces, usable_cores(), self._hub)
+        return MultilingualEncoder(self._pieces, self._frame, usable_cores(), self._hub)
 
     def multilingual_vectors(self, texts: Sequence[str]) -> np.ndarray:
         return unit(self._multilingual_encoder(texts))
@@ -79,7 +81,7 @@ class Meanings:
         words = " ".join(names).split()
         if not all(letter.isascii() for word in words for letter in word if letter.isalpha()):
             return False
-        pieces = self._encoder.pieces.cut(["".join(filter(str.isalpha, word)) for word in words])
+        pieces = self._encoder.cut(["".join(filter(str.isalpha, word)) for word in words])
         return len(b"".join(pieces)) <= _MOST_PIECES_A_WORD * np.dtype(np.intc).itemsize * len(words)
 
 

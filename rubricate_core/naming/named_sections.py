@@ -1,16 +1,12 @@
-"""Label a document's sentences with a user's names, and open a section wherever the label changes."""
+"""How likely each of a document's sentences is to have each of a user's names."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 
 import numpy as np
 
-from rubricate_core.sections.decoding import Boundaries, before_headings
 from rubricate_core.sections.outline import Outline
 from rubricate_core.sections.section import is_other
-from rubricate_core.sections.section_options import SectionOptions
-from rubricate_core.sections.segmentation import best_label_changes, merge_same_label
-from rubricate_core.sections.sentence_scores import SentenceScores
-from rubricate_core.task import sigmoid, softmax
+from rubricate_core.task import softmax
 
 from .meanings import Meanings
 from .name_evidence import NameMatcher
@@ -27,18 +23,16 @@ _RUN_IN_WORDS, _RUN_IN_WEIGHTS = 5, (0.5, 0.3, 0.15)
 _ANYWHERE, _AT_PARAGRAPH, _AT_BOUNDARY, _AT_HEADING = 0.005, 0.14, 0.4, 0.95
 
 
-def name_sentences(
-    meanings: Meanings, outline: Outline, scores: SentenceScores, found: Boundaries, options: SectionOptions
-) -> Boundaries:
-    """Sets `scores.named`. Its last column is "Other", unless a name says that already."""
-    document, labels = outline.document, options.candidate_labels
+def label_probabilities(
+    meanings: Meanings, outline: Outline, chances: np.ndarray, labels: Mapping[str, str]
+) -> np.ndarray:
+    """(sentences, labels). The last column is "Other", unless a name says that already."""
+    document, opens_paragraph = outline.document, outline.opens_paragraph
     other = next((index for index, name in enumerate(labels) if is_other(name)), len(labels))
     named = {name: own for index, (name, own) in enumerate(labels.items()) if index != other}
     if not named:
         raise ValueError("candidate_labels needs a name beside Other.")
     matcher, sentences = NameMatcher(meanings, named, document.text), document.sentences
-    opens_paragraph = np.array([span.opens_paragraph for span in document.spans])
-    chances = np.zeros(len(sentences)) if scores.boundary_logits is None else sigmoid(scores.boundary_logits)
     changes = _ANYWHERE + _AT_PARAGRAPH * opens_paragraph + _AT_BOUNDARY * chances
 
     evidence = matcher.of_sentences(sentences, chances + 0.3 * opens_paragraph)
@@ -47,18 +41,7 @@ def name_sentences(
     for run in outline.heading_runs():
         changes[run.start], changes[run.start + 1 : run.stop + 1] = _AT_HEADING, 1e-9
     for_other = _OTHER_LOGIT + _OTHER_A_NAME * np.log(len(named)) + _OTHER_HEADING_WEIGHT * is_unmatched
-    scores.named = _smoothed(np.insert(evidence, other, for_other, axis=1), changes).astype(np.float32)
-
-    boundaries = before_headings(outline, best_label_changes(scores.named))
-    # The model's own boundaries still part what has no name, unless they lie next to a change.
-    own = set(found.boundaries).difference(*((cut - 1, cut + 1) for cut in boundaries))
-    boundaries = sorted({*boundaries, *own, *found.headed})
-    if options.merge_sections is not False:
-        boundaries = sorted({*merge_same_label(boundaries, scores.named, [other]), *found.headed})
-    strengths = np.maximum(
-        found.strengths if found.threshold else 0, np.append(0, np.abs(np.diff(scores.named, axis=0)).sum(1) / 2)
-    )
-    return replace(found, boundaries=boundaries, strengths=strengths, threshold=None)
+    return _smoothed(np.insert(evidence, other, for_other, axis=1), changes).astype(np.float32)
 
 
 def _fits(matcher: NameMatcher, headings: list[str]) -> np.ndarray:

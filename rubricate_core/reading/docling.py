@@ -59,7 +59,7 @@ class _Writer:
     def _text(self, item: Mapping[str, Any]) -> str:
         """A paragraph with links or emphasis is a group of its pieces."""
         if item.get("label") == "inline":
-            runs = []
+            runs: list[tuple[str, str]] = []
             for piece in self._items(item):
                 style = piece.get("formatting") or {}
                 place = "struck" if style.get("strikethrough") else _PLACES.get(style.get("script", ""), "")
@@ -90,7 +90,7 @@ class _Writer:
         elif "graph" in item:
             for line in _keys_and_values(item["graph"]):
                 composer.list_item(line)
-        elif len(places := item.get("prov") or ()) > 1 and text.strip():
+        elif len(places := item.get("prov") or []) > 1 and text.strip():
             composer.placed(_by_page(text, places), "page")
         else:
             composer.paragraph(text)

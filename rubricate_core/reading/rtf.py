@@ -41,6 +41,8 @@ def read(source: Source) -> Iterator[Record]:
         reader.read(source.all_bytes())
     except LookupError as error:
         raise InputError(f"{source.name} is a damaged RTF file ({error}).") from error
+    if reader.is_cut_off and not reader.composer.blocks:
+        raise InputError(f"{source.name} cannot be read as rtf: it ends before any text.")
     if reader.is_cut_off:
         source.notify("it ends inside a group. If it is cut off, the rest is missing.")
     if reader.has_comments:

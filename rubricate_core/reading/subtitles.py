@@ -100,4 +100,4 @@ def _lines(raw_text: str) -> list[tuple[str | None, str]]:
 
 
 def _added_words(before: tuple[Any, str], line: tuple[Any, str]) -> str | None:
-    return line[1][len(before[1]) :] if line[1].startswith(f"{before[1]} ") else None
+    return line[1][len(before[1]) + 1 :] if line[1].startswith(f"{before[1]} ") else None

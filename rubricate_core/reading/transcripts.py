@@ -64,7 +64,8 @@ def transcript_record(source: Source, captions: Iterable[Caption]) -> Record:
 
 def _whole_words(captions: list[Caption]) -> list[Caption]:
     """Whisper puts a space before each word. A piece without one goes on with the word before."""
-    if sum(caption.text.startswith(" ") and not caption.text.isspace() for caption in captions) < 0.4 * len(captions):
+    opening = [caption.text for caption in captions if caption.text.startswith(" ") and not caption.text.isspace()]
+    if len(opening) < 0.4 * len(captions) or 2 * sum(" " in text.strip() for text in opening) > len(opening):
         return captions
     joined: list[Caption] = []
     for caption in captions:

@@ -71,23 +71,23 @@ def _is_whole(folder: Path) -> bool:
     """Cache cleaners remove single files, and a crash can leave one cut short or full of zeros."""
     try:
         checksums = json.loads((folder / _CHECKSUMS_FILE).read_bytes())
-        return all(_checksum(folder / name) == checksum for name, checksum in checksums.items())
+        return all(checksum(folder / name) == expected for name, expected in checksums.items())
     except (OSError, ValueError):
         return False
 
 
-def _checksum(file: Path) -> int:
+def checksum(file: Path) -> int:
     status = file.stat()
     return _read_checksum(file, (status.st_ino, status.st_size, status.st_ctime_ns))
 
 
 @lru_cache(maxsize=512)
 def _read_checksum(file: Path, _stamp: tuple[int, ...]) -> int:
-    checksum = 0
+    crc = 0
     with file.open("rb") as stream:
         while block := stream.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
+            crc = zlib.crc32(block, crc)
+    return crc
 
 
 def _make(folder: Path, fill: Callable[[Path], None]) -> None:
@@ -97,12 +97,13 @@ def _make(folder: Path, fill: Callable[[Path], None]) -> None:
                 with replacing(folder) as staged:
                     staged.mkdir()
                     fill(staged)
-                    checksums = {file.name: _checksum(file) for file in staged.iterdir() if file.name != CARD_FILE}
+                    checksums = {file.name: checksum(file) for file in staged.iterdir() if file.name != CARD_FILE}
                     (staged / _CHECKSUMS_FILE).write_text(json.dumps(checksums), encoding="utf-8")
     except SourceError:
         raise
     except Exception as error:
         # On a full disk, safetensors raises its own error and tokenizers a bare Exception.
-        if not isinstance(error, OSError | SafetensorError) and type(error) is not Exception:
+        is_disks = isinstance(error, SafetensorError) or getattr(error, "errno", None) or type(error) is Exception
+        if not is_disks:
             raise
         raise OSError(f"Cannot write to {folder.parent} ({error}). Set RUBRICATE_CACHE to another folder.") from error

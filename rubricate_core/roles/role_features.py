@@ -1,13 +1,15 @@
 """From a document's sentences to INTENT's inputs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, repeat
+from itertools import chain, count, islice, repeat
+from typing import Any
 
 from rubricate_core.task import Features
-from rubricate_core.text.words import split_words
+from rubricate_core.text.pieces import unpack
+from rubricate_core.text.words import normalize, split_words
 
-from .windows import Window
+from .windows import Window, build_windows, windows_alone
 
 _MOST_KNOWN_TOKENS = 100_000
 
@@ -28,8 +30,22 @@ class TopicWords(dict[str, tuple[int, ...]]):
         return ids
 
 
-def role_features(sentences: Sequence[str], windows: Sequence[Window], topic_words: TopicWords) -> Features:
-    words = [list(chain.from_iterable(map(topic_words.__getitem__, own.split()))) for own in sentences]
+def role_features(
+    settings: Any, cut: Callable[[Sequence[str]], list[bytes]], frame: Sequence[int], documents: Sequence[Sequence[str]]
+) -> list[Features]:
+    """For each document's sentences. `settings` are the processor's, `cut` its tokenizer, and `frame` CLS and SEP."""
+    every = list(chain(*documents))
+    ids = map(unpack, cut(list(map(normalize, every)) if settings.normalizes else every))
+    lay_out: Any = windows_alone if settings.sentences_alone else build_windows
+    layout = (settings.max_length, *frame, settings.sentence_pooling, settings.prefix_ids)
+    return [
+        _features(sentences, lay_out(list(islice(ids, len(sentences))), *layout), settings.topic_words)
+        for sentences in documents
+    ]
+
+
+def _features(sentences: Sequence[str], windows: Sequence[Window], topic_words: TopicWords) -> Features:
+    words = [list(chain.from_iterable(map(topic_words.__getitem__, sentence.split()))) for sentence in sentences]
     return {
         "input_ids": [window.input_ids for window in windows],
         "attention_mask": [[1] * len(window.input_ids) for window in windows],

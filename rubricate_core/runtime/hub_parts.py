@@ -1,7 +1,7 @@
-"""A ready model's tokenizers and frozen weights, kept in the forms that are quickest to load."""
+"""Tokenizers, and a ready model's frozen weights, kept in the forms that are quickest to load."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,10 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
-from rubricate_core.ready.cache import cached_folder
+from rubricate_core.ready.cache import cached_folder, checksum
 from rubricate_core.ready.manifests import read_json
 from rubricate_core.ready.sources import TOKENIZER, WEIGHTS, HubOptions, Source, fetch
-from rubricate_core.text.pieces import KnownWords, by_word, encodable
+from rubricate_core.text.pieces import KnownWords, by_word, encodable, pack
 
 from .unigram import Unigram, write_unigram
 
@@ -26,33 +26,52 @@ _NO_MODEL = {"type": "WordLevel", "vocab": {}, "unk_token": ""}
 
 
 class Pieces:
-    """A tokenizer. `cut` gives each sentence's packed ids."""
+    """A tokenizer, from a folder with its file or `Unigram`'s arrays. `cut` gives each sentence's packed ids."""
 
-    def __init__(self, source: Source, hub: HubOptions, later: Source | None = None) -> None:
-        self._folder = _pieces_folder(source, hub, later)
-        self.cls_id, self.sep_id = read_json(self._folder / _SPECIAL_IDS_FILE)
-        self._tokenizer = self.stock() if (self._folder / TOKENIZER).exists() else None
+    def __init__(self, folder: Path, reads_words_alone: bool = True) -> None:
+        self._tokenizer = read_tokenizer(folder / TOKENIZER) if (folder / TOKENIZER).exists() else None
         if self._tokenizer:
             self._tokenizer.encode_special_tokens = True  # a "[SEP]" in the text stays text
-        self.cut = KnownWords(self._cut_words if self._tokenizer else Unigram(self._folder))
-
-    def stock(self) -> Any:
-        return Tokenizer.from_file(str(self._folder / TOKENIZER))
+        by_words = KnownWords(self._cut_words if self._tokenizer else Unigram(folder))
+        self.cut: Callable[[Sequence[str]], list[bytes]] = by_words if reads_words_alone else self._cut_sentences
 
     def _cut_words(self, words: list[str]) -> list[bytes]:
         assert self._tokenizer is not None
         encoding = self._tokenizer.encode(encodable(words), is_pretokenized=True, add_special_tokens=False)
         return by_word(len(words), encoding.word_ids, encoding.ids)
 
+    def _cut_sentences(self, sentences: Sequence[str]) -> list[bytes]:
+        assert self._tokenizer is not None
+        texts = encodable(" ".join(sentence.split()) for sentence in sentences)
+        return [pack(self._tokenizer.encode(text, add_special_tokens=False).ids) for text in texts]
 
-def _pieces_folder(source: Source, hub: HubOptions, later: Source | None = None) -> Path:
+
+def read_tokenizer(file: Path) -> Any:
+    tokenizer = Tokenizer.from_file(str(file))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def special_ids(folder: Path) -> list[int]:
+    """Those around a text, for a folder from `pieces_folder`."""
+    return read_json(folder / _SPECIAL_IDS_FILE)
+
+
+def unigram_folder(file: Path) -> Path:
+    return cached_folder(
+        "unigram", [_FORM, b"%d" % checksum(file)], lambda folder: write_unigram(read_json(file), folder)
+    )
+
+
+def pieces_folder(source: Source, hub: HubOptions, later: Source | None = None) -> Path:
     """`later` is fetched along with it, so that a later run that needs it can do without the network."""
 
     def fill(folder: Path) -> None:
         stock = read_json(fetch(source, TOKENIZER, **hub._asdict())) | {"padding": None, "truncation": None}
         frame = Tokenizer.from_str(json.dumps({**stock, "model": _NO_MODEL, "added_tokens": []})).encode("").ids
         (folder / _SPECIAL_IDS_FILE).write_text(json.dumps(frame), encoding="utf-8")
-        if "unk_id" in stock["model"]:
+        if "precompiled_charsmap" in (stock["normalizer"] or ()) and "unk_id" in stock["model"]:
             write_unigram(stock, folder)
         else:
             (folder / TOKENIZER).write_text(json.dumps(stock), encoding="utf-8")
@@ -62,7 +81,7 @@ def _pieces_folder(source: Source, hub: HubOptions, later: Source | None = None)
     if later and not hub.local_files_only and not (tried := folder / f".{later['sha256'][TOKENIZER][:12]}").exists():
         with suppress(OSError):
             tried.touch()
-            _pieces_folder(later, hub)
+            pieces_folder(later, hub)
     return folder
 
 

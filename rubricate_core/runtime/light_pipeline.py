@@ -1,22 +1,19 @@
-"""A ready model's pipeline, without torch or transformers."""
+"""A model's pipeline, without torch or transformers."""
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from rubricate_core.checks import check_count
-from rubricate_core.ready.sources import HubOptions
-from rubricate_core.task import Result, Stages, check_batch
+from rubricate_core.task import Result, Stages, answer, each_input
 from rubricate_core.text.groups import in_groups
-from rubricate_core.text.split_document import is_document
 
+from .model_parts import Location
 from .networks import ExportedModel, load_exported
 from .workers import default_workers, shared_map
 
@@ -25,55 +22,47 @@ _PART_CHARS = 150_000
 # A worker takes about as long to start as these take to label.
 _PARTS_BEFORE_WORKERS = 6
 _PLAIN_VALUES = (str, int, float, list, tuple, dict)
-_parts_done = Counter[Path]()
+_parts_done = Counter[Location]()
 _thread_pools = cache(ThreadpoolController)
 
 
 class LightPipeline:
     """Called as the pipelines are, with the same results."""
 
-    def __init__(self, packed: Path, hub: HubOptions, stages: Stages) -> None:
-        self.packed, self.hub, self.stages, self.model_name = packed, hub, stages, packed.name
+    def __init__(self, location: Location, stages: Stages, model_name: str) -> None:
+        self.location, self.stages, self.model_name = location, stages, model_name
         self.work = replace(self.model.work, stages=stages)
 
     @property
     def model(self) -> ExportedModel:
-        return load_exported(self.packed, self.hub)
+        return load_exported(self.location)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return LightPipeline, (self.packed, self.hub, self.stages)
+        return LightPipeline, (self.location, self.stages, self.model_name)
 
     def __call__(
         self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
     ) -> Any:
         checked = self.work.options(options)
-        check_count("batch_size", batch_size, optional=True)
-        check_count("num_workers", num_workers, optional=True, minimum=0)
-        if is_document(inputs := self.work.opened(inputs)):
-            return self._label(checked, batch_size, [inputs])[0]
-        # A dataset of torch's has a length and items, and is not Iterable.
-        is_dataset = any(kind.__module__ == "torch.utils.data.dataset" for kind in type(inputs).__mro__)
-        items = (
-            map(inputs.__getitem__, range(len(inputs))) if is_dataset and not isinstance(inputs, Iterable) else inputs
-        )
-        check_batch(items)
         # A user's function or tokenizer may keep state, so it stays in this process.
         may_share = all(value is None or isinstance(value, _PLAIN_VALUES) for value in options.values())
         # A token does not travel, and these may download a model.
-        may_download = options.get("titles") == "generated" or (options.get("candidate_labels") and self.hub.token)
-        may_share &= not may_download
-        workers = num_workers if may_share and not self.model.has_transformer else 0
-        results = chain.from_iterable(self._label_parts(items, checked, batch_size, workers))
-        return list(results) if isinstance(inputs, Sized) and not is_dataset else results
+        may_download = getattr(checked, "may_download", False) and self.location.hub.token
+        workers = num_workers if may_share and not may_download and not self.model.has_transformer else 0
+
+        def label(items: Any) -> Iterator[Result]:
+            return chain.from_iterable(self._label_parts(each_input(items), checked, batch_size, workers))
+
+        return answer(self.work, inputs, label, batch_size=batch_size, num_workers=num_workers)
 
     def _label_parts(
         self, items: Iterable[Any], options: Any, batch_size: int | None, workers: int | None
     ) -> Iterator[list[Result]]:
         parts = in_groups(items, _size, batch_size or 0, _PART_CHARS)
         ahead = list(islice(parts, _PARTS_BEFORE_WORKERS))
-        _parts_done[self.packed] += len(ahead)
+        _parts_done[self.location] += len(ahead)
         if workers is None:
-            workers = default_workers() if _parts_done[self.packed] >= _PARTS_BEFORE_WORKERS else 0
+            workers = default_workers() if _parts_done[self.location] >= _PARTS_BEFORE_WORKERS else 0
         label = partial(self._label, options, batch_size)
         yield from (
             shared_map(label, chain(ahead, parts), workers, _may_travel)

@@ -1,8 +1,8 @@
 """Fit a document's sections to size limits: cut what is too long, join what is too short, and add overlaps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ import numpy as np
 from rubricate_core.text.sentence_spans import SentenceSpan, cut_span, line_spans
 from rubricate_core.text.split_document import SplitDocument
 
-from .counted_cuts import Limit, best_cuts
+from .counted_cuts import Limit
+from .decoder import Boundaries, Wishes
 from .outline import Outline
 from .section_options import SectionOptions
 from .size_limits import Maximum, limit_sizes
@@ -19,6 +20,10 @@ from .token_limits import TokenCounter, cut_to_tokens, token_offsets
 
 _LIMITS = ("min_chars", "max_chars", "max_tokens")
 _SLIGHT_GAIN = 0.01
+# What a cut gains at the model's own boundaries, and is worth at a written heading and at the place after one.
+_MODEL_GAIN, _HEADING_GAIN, _AFTER_HEADING_GAIN = 3.0, 10.0, -5.0
+# A cut of more merit than this is a gain, and one of less a cost.
+_FREE_MERIT = 0.3
 # Of the greatest size.
 _LEAST_SHARE = 0.3
 
@@ -78,20 +83,16 @@ class Chunker:
             return False
         return not self.count or self.count([self.text[first.start : last.end]])[0] <= self._room(first)
 
-    def whole_sections(self, boundaries: list[int]) -> list[Chunk]:
-        return [Chunk(first, first, after) for first, after in pairwise([0, *boundaries, len(self.spans)])]
-
-    def chunks(self, boundaries: list[int], gains: Callable[[], Sequence[float]]) -> list[Chunk]:
-        """`boundaries` are the sections', and `gains` gives what a cut at each sentence is worth."""
-        options, spans = self.options, self.spans
-        if options.num_sections or not (options.min_chars or options.max_chars or options.max_tokens):
-            return self.whole_sections(boundaries)
+    def chunks(self, sections: Boundaries) -> list[Chunk]:
+        options, spans, boundaries = self.options, self.spans, sections.cuts
+        if options.is_counted or not (options.min_chars or options.max_chars or options.max_tokens):
+            return [Chunk(first, first, after) for first, after in pairwise([0, *boundaries, len(spans)])]
         earliest = self._overlap_starts(boundaries) if options.overlap_chars else range(len(spans))
         maxima = []
         if options.max_chars:
             extents = [(spans[shown].start, span.end) for shown, span in zip(earliest, spans, strict=True)]
             maxima.append(Maximum(extents, options.max_chars))
-        planned = self._planned_gains(boundaries, gains())
+        planned = self._planned_gains(boundaries, self._cut_gains(sections))
         if self.count:
             cuts = self._limit_tokens(planned, earliest, maxima)
         else:
@@ -104,30 +105,41 @@ class Chunker:
             )
         return chunks
 
-    def counted_cuts(self, gains: np.ndarray, count: int, *other_limits: Limit) -> list[int] | None:
-        """The boundaries of `count` sections that all keep to the limits, if there are any such."""
-        options, spans, offsets = self.options, self.spans, self.offsets
-        limits = [*other_limits, Limit(offsets, options.min_chars or 0, options.max_chars or np.inf)]
-        if self.count:
+    def wishes(self) -> Wishes:
+        """Where sections are counted or timed, the size limits are bounds of that search, and cut nothing later."""
+        options, spans, limits = self.options, self.spans, []
+        if options.is_counted:
+            limits.append(Limit(self.outline.offsets, options.min_chars or 0, options.max_chars or np.inf))
+        if options.is_counted and self.count:
             tokens = np.array(token_offsets(self.text, spans, self.count))
             tokens[:, 0] -= (options.max_tokens or 0) - np.array(list(map(self._room, spans)))
             limits.append(Limit(tokens, most=options.max_tokens or 0))
-        while (cuts := best_cuts(offsets, gains, count, limits)) is not None:
-            edges = pairwise([0, *cuts, len(spans)])
-            if all(after - first == 1 or self._fits(spans[first], spans[after - 1]) for first, after in edges):
-                return cuts
-            # Tokens may form otherwise across a gap.
-            limits[-1] = limits[-1]._replace(most=limits[-1].most - 1)
-        return None
+        return Wishes(
+            options.num_sections,
+            options.minutes and 60 * options.minutes,
+            options.depth,
+            options.as_chapters,
+            limits,
+            " and ".join(f"{name}={size}" for name in _LIMITS if (size := getattr(options, name))),
+            lambda first, after: not limits or self._fits(spans[first], spans[after - 1]),
+        )
 
-    @cached_property
-    def offsets(self) -> np.ndarray:
-        """(sentences, 2), their starts and ends."""
-        return np.array([span[:2] for span in self.spans])
-
-    def limits_in_words(self, opening: str) -> str:
-        given = [f"{name}={size}" for name in _LIMITS if (size := getattr(self.options, name))]
-        return opening + " and ".join(given) if given else ""
+    def _cut_gains(self, sections: Boundaries) -> list[float]:
+        """The sections' own boundaries are worth far more than all others. Among either kind, a paragraph's start
+        and a high score come first.
+        """
+        outline, openings = self.outline, sections.openings
+        if openings.finer is None:
+            merits = (openings.strengths / max(openings.strengths.max(), 1e-12) + outline.opens_paragraph) / 2
+        else:
+            subsection, paragraph = openings.finer.T
+            merits = (np.sqrt(subsection) + np.maximum(paragraph, outline.opens_paragraph)) / 2
+        gains = merits.astype(np.float64) - _FREE_MERIT
+        gains[[run.start for run in outline.heading_runs()]] = 1 - _FREE_MERIT
+        gains[sections.cuts] += _MODEL_GAIN
+        gains[list(openings.headed)] = _HEADING_GAIN
+        gains[outline.follows_heading] = _AFTER_HEADING_GAIN
+        return gains.tolist()
 
     def _planned_gains(self, boundaries: list[int], gains: Sequence[float]) -> list[float]:
         """A section that must be cut is cut at every good place that leaves no scrap. One that fits stays whole.
@@ -164,8 +176,8 @@ class Chunker:
     def _limit_tokens(self, gains: Sequence[float], earliest: Sequence[int], maxima: list[Maximum]) -> list[int]:
         assert self.count is not None
         text, spans, max_tokens = self.text, self.spans, self.options.max_tokens or 0
-        own, rooms = token_offsets(text, spans, self.count), list(map(self._room, spans))
-        offsets = [(own[shown][0] - (max_tokens - rooms[t]), own[t][1]) for t, shown in enumerate(earliest)]
+        tokens, rooms = token_offsets(text, spans, self.count), list(map(self._room, spans))
+        offsets = [(tokens[shown][0] - (max_tokens - rooms[t]), tokens[t][1]) for t, shown in enumerate(earliest)]
         # Tokens may form otherwise across a gap. So each chunk is counted whole, and split again if it is over.
         starts, pending = [], [(0, len(spans), max_tokens)]
         while pending:

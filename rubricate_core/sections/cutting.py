@@ -3,18 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, pairwise, zip_longest
 from typing import Any
 
-from rubricate_core.task import Stages
 from rubricate_core.titles.section_words import Extent, keywords
 
-from .chapters import as_chapters
 from .chunking import Chunk, Chunker
-from .decoding import Boundaries, cut_gains, find_boundaries
-from .length_prior import with_enough_sections
-from .levels import resized
+from .decoder import Boundaries
 from .section import Section
 from .sentence_scores import SentenceScores
 
@@ -35,23 +30,8 @@ class Cut:
         return self.chunker.spans[first].start, self.chunker.spans[after - 1].end
 
 
-def section_boundaries(chunker: Chunker, scores: SentenceScores, config: Any, stages: Stages) -> Boundaries:
-    """Before the size limits cut and join."""
-    found = find_boundaries(chunker.outline, scores, config, chunker.options)
-    if chunker.options.candidate_labels:
-        found = stages.name_sentences(chunker.outline, scores, found, chunker.options)
-    elif config.chars_a_section:
-        found = with_enough_sections(chunker, scores, found, config.chars_a_section)
-    return resized(chunker, scores, found)
-
-
-def cut_sections(chunker: Chunker, scores: SentenceScores, config: Any, stages: Stages) -> Cut:
-    outline = chunker.outline
-    boundaries = section_boundaries(chunker, scores, config, stages)
-    chunks = chunker.chunks(boundaries.boundaries, partial(cut_gains, outline, scores, boundaries))
-    cuts = [chunk.first for chunk in chunks[1:]]
-    if chunker.options.as_chapters and (chapters := as_chapters(chunker, scores, boundaries, cuts)):
-        boundaries, chunks = chapters, chunker.whole_sections(chapters.boundaries)
+def cut_sections(chunker: Chunker, scores: SentenceScores, boundaries: Boundaries) -> Cut:
+    outline, chunks = chunker.outline, chunker.chunks(boundaries)
     cut = Cut(chunker, scores, boundaries, chunks, [])
     for chunk in chunks:
         start, end = cut.extent(chunk.shown, chunk.after)
@@ -67,7 +47,7 @@ def cut_sections(chunker: Chunker, scores: SentenceScores, config: Any, stages: 
 
 
 def _contexts(cut: Cut) -> Iterator[Any]:
-    spans, edges = cut.chunker.spans, [0, *cut.boundaries.boundaries, len(cut.chunker.spans)]
+    spans, edges = cut.chunker.spans, [0, *cut.boundaries.cuts, len(cut.chunker.spans)]
     words = keywords(cut.chunker.text, [cut.extent(*pair) for pair in pairwise(edges)], _KEYWORDS)
     for chunk in cut.chunks:
         # `min_chars` may have joined several sections.

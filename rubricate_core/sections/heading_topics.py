@@ -30,11 +30,11 @@ def heading_words(heading: str) -> list[str]:
     return [word for word in split_words(heading) if word not in ("0", "i", "ii", "iii", "iv", "v", "vi", "vii")]
 
 
-def add_topic_evidence(outline: Outline, scores: SentenceScores, config: Any) -> None:
-    """The config's `heading_topics` has whole headings, and words and phrases of short ones."""
+def heading_evidence(outline: Outline, scores: SentenceScores, config: Any) -> np.ndarray:
+    """(sentences, labels), as logits. `heading_topics` has whole headings, and words and phrases of short ones."""
     document, topics = outline.document, config.heading_topics
     others = [index for index, label in enumerate(config.labels) if is_other(label)]
-    probabilities = scores.all_labels
+    probabilities = scores.topics(slice(None))
     is_essay = config.whole_parts and probabilities[:, others].sum(1).mean() > _ESSAY_SHARE
     topic_of = cache(partial(_topic_of, topics, 0 if is_essay else _MOST_WORDS))
     paths = _without_swallowers([tuple(outline.path(span.start)) for span in document.spans], topic_of, others)
@@ -61,7 +61,7 @@ def add_topic_evidence(outline: Outline, scores: SentenceScores, config: Any) ->
             evidence[sentence, bare] = _BARE_LINE_WEIGHT
     if config.whole_parts and has_headings and not is_essay:
         _settle_unnamed(evidence, paths, found, probabilities, others)
-    scores.topic_evidence = evidence
+    return evidence
 
 
 def _topic_of(topics: Mapping[str, int], most_words: int, heading: str) -> int | None:

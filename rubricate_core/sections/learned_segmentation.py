@@ -9,14 +9,22 @@ import numpy as np
 # Neighbouring sentences' labels rest on much the same evidence, so each counts for less than in full.
 _LABEL_WEIGHT = 0.25
 _LEAST_PROBABILITY = 1e-9
+# More than any change of labels can be worth.
+_CERTAIN_GAIN = 1e3
 # As a share of the expected length of a section.
 _POOLING_REACH = 0.2
 # In sentences, on either side: the stretch over which that length is estimated.
 _NEIGHBOURHOOD = 1000
 
 
-def gains_over_threshold(logits: np.ndarray, threshold: float) -> np.ndarray:
-    return logits.astype(np.float64) - math.log(threshold / (1 - threshold))
+def gains_over_threshold(logits: np.ndarray, threshold: float, headed: Sequence[int] = ()) -> np.ndarray:
+    gains = logits.astype(np.float64) - math.log(threshold / (1 - threshold))
+    gains[list(headed)] = _CERTAIN_GAIN
+    return gains
+
+
+def expected_boundaries(probabilities: np.ndarray, headed: Sequence[int] = ()) -> tuple[list[int], np.ndarray]:
+    return pooled_boundaries(probabilities, 0.4, headed)
 
 
 def threshold_boundaries(gains: np.ndarray) -> list[int]:

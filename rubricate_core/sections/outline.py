@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from rubricate_core.text.blocks import VERBATIM_KINDS, Block, HeadingPath, heading_text
 from rubricate_core.text.sentence_spans import SentenceSpan
 from rubricate_core.text.split_document import SplitDocument
@@ -43,6 +45,23 @@ class Outline:
         """The sentences of each run of headings."""
         runs = zip(self._run_starts, self._run_ends, strict=True)
         return [range(self._sentence_from(start), self._sentence_from(end)) for start, end in runs]
+
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        """(sentences, 2), their starts and ends."""
+        return np.array([span[:2] for span in self.document.spans])
+
+    @cached_property
+    def opens_paragraph(self) -> np.ndarray:
+        return np.array([span.opens_paragraph for span in self.document.spans])
+
+    @cached_property
+    def follows_heading(self) -> np.ndarray:
+        """For each sentence, whether a cut before it would part a heading from what it heads."""
+        follows = np.zeros(len(self.document.spans), bool)
+        for run in self.heading_runs():
+            follows[run.start + 1 : run.stop + 1] = True
+        return follows
 
     def _sentence_from(self, offset: int) -> int:
         return bisect_left(self.document.spans, offset, key=lambda span: span.start)

@@ -15,7 +15,7 @@ def explain_sections(cut: Cut, labels: Sequence[str]) -> None:
         rankings = rank_labels(cut.scores.labels(slice(chunk.first, chunk.after)), labels, _EXPLAINED_LABELS)
         sentences = []
         for index, ranking in enumerate(rankings, start=chunk.first):
-            strength = float(found.strengths[index])
+            strength = float(found.openings.strengths[index])
             sentence = {"start": spans[index].start, "end": spans[index].end, "boundary_score": strength}
             sentences.append({**sentence, "scores": ranking["scores"], "kind": _kind(cut, index)})
             if index > chunk.first and found.threshold and strength > found.threshold:
@@ -32,7 +32,7 @@ def _kind(cut: Cut, sentence: int) -> str:
 
 def _why_passed_over(cut: Cut, sentence: int) -> str:
     """Why no section opens at a sentence whose score passes the threshold."""
-    strengths = cut.boundaries.strengths
+    strengths = cut.boundaries.openings.strengths
     if cut.boundaries.cause(sentence) != "size":
         return "size"
     if _kind(cut, sentence - 1) == "heading":

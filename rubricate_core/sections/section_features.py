@@ -1,17 +1,41 @@
 """From documents to SECTOR's inputs."""
 
+import hashlib
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from rubricate_core.task import Features
+from rubricate_core.text.pieces import pack
 from rubricate_core.text.sentence_spans import SentenceSpan
 from rubricate_core.text.split_document import SplitDocument
+from rubricate_core.text.words import normalize, split_words
 
+PIECE_ENCODERS = ("emb", "transformer")
 NUM_FLAGS = 5
 # Its place among them.
 OPENS_PARAGRAPH = 2
+
+
+@lru_cache(maxsize=1 << 17)
+def bloom_positions(word: str, bits: int, hashes: int) -> tuple[int, ...]:
+    """A word's bits. Saved models depend on this function, and Python's own hash varies by process."""
+    digest = hashlib.shake_128(word.encode()).digest(4 * hashes)
+    return tuple(int.from_bytes(digest[4 * index : 4 * index + 4], "big") % bits for index in range(hashes))
+
+
+def sector_ids(settings: Any, cut: Callable[[Sequence[str]], list[bytes]], sentences: Sequence[str]) -> list[bytes]:
+    """Each sentence's packed rows of the encoder's table. `settings` are the processor's, and `cut` its tokenizer."""
+    if settings.sentence_encoder in PIECE_ENCODERS:
+        return cut(sentences if settings.sentence_encoder == "transformer" else list(map(normalize, sentences)))
+    worded = (split_words(sentence, settings.whole_words) for sentence in sentences)
+    if settings.sentence_encoder == "bow":
+        return [pack(settings.word_ids[word] for word in words if word in settings.word_ids) for words in worded]
+    bits, hashes = settings.bloom_bits, settings.bloom_hashes
+    return [pack([bit for word in words for bit in bloom_positions(word, bits, hashes)]) for words in worded]
 
 
 def section_features(documents: Sequence[SplitDocument], cut: Callable[[list[str]], list[bytes]]) -> list[Features]:

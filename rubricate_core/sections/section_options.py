@@ -1,16 +1,20 @@
 """The options of the `topic-segmentation` pipeline, checked."""
 
+import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 from rubricate_core.checks import check_choice, check_count, check_probability, check_switch
 from rubricate_core.task import check_count_or_all
 
 from .label_names import described_labels
+from .section import OTHER, is_other
 
-LEARNED_METHODS = ("learned", "joint", "pooled")
+THRESHOLD_METHODS = ("learned", "joint", "pooled")
+LEARNED_METHODS = (*THRESHOLD_METHODS, "expected")
 SEGMENTATION_METHODS = ("nl", "max", "emd", "bemd", "labels", *LEARNED_METHODS)
 BEMD_FORMS = ("lagged", "symmetric")
 
@@ -26,9 +30,10 @@ class SectionOptions:
     """`SectorPipeline` says what each means."""
 
     num_sections: int | None = None
+    minutes: float | None = None
     depth: int = 1
     as_chapters: bool = False
-    titles: str | Callable[..., str] = "phrases"
+    titles: str | Callable[..., str] | None = None
     candidate_labels: Any = None
     method: str | None = None
     boundary_threshold: float | None = None
@@ -56,7 +61,11 @@ class SectionOptions:
         check_count("depth", self.depth)
         if self.depth > DEEPEST_OUTLINE:
             raise ValueError(f"depth must be at most {DEEPEST_OUTLINE}; got {self.depth}.")
-        if not callable(self.titles):
+        if self.minutes is not None and not (
+            isinstance(self.minutes, Real) and self.minutes is not True and 0 < float(self.minutes) < math.inf
+        ):
+            raise ValueError(f"minutes must be a number above 0; got {self.minutes!r}.")
+        if self.titles is not None and not callable(self.titles):
             check_choice("titles, unless it is a function,", self.titles, TITLE_KINDS)
         if self.candidate_labels is not None:
             object.__setattr__(self, "candidate_labels", described_labels(self.candidate_labels))
@@ -70,22 +79,41 @@ class SectionOptions:
         if self.overlap_chars and self.max_chars and self.overlap_chars >= self.max_chars:
             raise ValueError(f"overlap_chars ({self.overlap_chars}) must be less than max_chars ({self.max_chars}).")
 
+    @property
+    def is_counted(self) -> bool:
+        return bool(self.num_sections or self.minutes or self.as_chapters)
+
+    @property
+    def named_labels(self) -> list[str]:
+        """The user's own, and "Other" unless one of them says that."""
+        return [*self.candidate_labels, *[OTHER] * (not any(map(is_other, self.candidate_labels)))]
+
+    @property
+    def may_download(self) -> bool:
+        return bool(self.candidate_labels) or self.titles == "generated" or (self.as_chapters and not self.titles)
+
+    def method_under(self, config: Any) -> str:
+        """`expected` has no threshold, so to give one asks for `pooled`."""
+        method = self.method or config.segmentation_method
+        return "pooled" if method == "expected" and self.boundary_threshold and not self.method else method
+
     def check_all_apply(self, config: Any) -> None:
         """No option may be one that changes nothing."""
-        method = self.method or config.segmentation_method
+        method = self.method_under(config)
         if self.overlap_chars and not (self.max_chars or self.max_tokens):
             raise ValueError("overlap_chars repeats text where a size limit cuts, so it needs max_chars or max_tokens.")
-        for name in ("overlap_chars", "boundary_threshold", "merge_sections") if self.num_sections else ():
-            if getattr(self, name):
-                raise ValueError(f"num_sections settles where each section opens, so it cannot go with {name}.")
-        if self.as_chapters and (self.overlap_chars or self.depth > 1):
-            raise ValueError("Chapters follow each other in one list, so they cannot go with depth or overlap_chars.")
+        for wish in (wish for wish in ("num_sections", "minutes") if getattr(self, wish)):
+            for name in ("minutes", "overlap_chars", "boundary_threshold", "merge_sections"):
+                if name != wish and getattr(self, name):
+                    raise ValueError(f"{wish} settles where each section opens, so it cannot go with {name}.")
+        if self.as_chapters and self.overlap_chars:
+            raise ValueError("Chapters follow each other in one list, so they cannot go with overlap_chars.")
         if self.tokenizer is not None and not self.max_tokens:
             raise ValueError("tokenizer counts tokens for max_tokens, which is missing.")
         if self.bemd_form and method != "bemd":
             raise ValueError(f"bemd_form applies to the method bemd, and not to {method}.")
-        if self.boundary_threshold and method not in LEARNED_METHODS:
-            raise ValueError(f"The method {method} has no boundary_threshold; {', '.join(LEARNED_METHODS)} have one.")
+        if self.boundary_threshold and method not in THRESHOLD_METHODS:
+            raise ValueError(f"The method {method} has no boundary_threshold; {', '.join(THRESHOLD_METHODS)} have one.")
 
 
 def check_method(config: Any, method: str) -> None:

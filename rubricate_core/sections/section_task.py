@@ -1,22 +1,26 @@
 """From SECTOR's scores to sections: cut, label, title."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
+from operator import not_
 from typing import Any
 
 import numpy as np
 
 from rubricate_core.task import SECTIONS_TASK, Features, Network, Result, Scores, Task
 from rubricate_core.text.split_document import SplitDocument
+from rubricate_core.titles.function_words import is_english
 from rubricate_core.titles.ranker import Ranker
 
 from .chunking import Chunker
-from .cutting import cut_sections, section_boundaries
-from .heading_topics import add_topic_evidence
+from .cutting import cut_sections
+from .decoder import Boundaries, decode
+from .heading_topics import heading_evidence
 from .long_documents import read_in_windows
+from .openings import find_openings
 from .outline import Outline
 from .reasons import explain_sections
-from .section import OTHER, is_other
 from .section_options import SectionOptions, check_method
 from .sentence_scores import OutputLayer, SentenceScores
 from .titling import title_sections
@@ -24,6 +28,7 @@ from .token_limits import TokenCounter, token_counter
 from .topics import label_sections
 
 SENTENCE_OUTPUTS = ("forward_embeddings", "backward_embeddings", "boundary_logits", "cut_logits")
+_CHARS_TRIED = 5000
 
 
 @dataclass
@@ -46,9 +51,7 @@ class SectionTask(Task):
         return self.config.labels or self.heading_words
 
     def labels_under(self, options: SectionOptions) -> list[str]:
-        if (names := options.candidate_labels) is None:
-            return self.labels
-        return [*names, *[OTHER] * (not any(map(is_other, names)))]
+        return self.labels if options.candidate_labels is None else options.named_labels
 
     def options(self, given: Mapping[str, Any], are_complete: bool = True) -> SectionOptions:
         options = super().options(given)
@@ -68,38 +71,42 @@ class SectionTask(Task):
 
     def score(self, features: list[Features], network: Network, batch_size: int | None) -> list[Scores]:
         limit = self.config.max_sentences
-        are_long = [bool(limit) and self.padded_length(own) > limit for own in features]
-        short = iter(
-            super().score(
-                [own for own, is_long in zip(features, are_long, strict=True) if not is_long], network, batch_size
-            )
-        )
+        are_long = [bool(limit) and self.padded_length(document) > limit for document in features]
+        short = iter(super().score(list(compress(features, map(not_, are_long))), network, batch_size))
         return [
-            read_in_windows(network, own, limit) if is_long else next(short)
-            for own, is_long in zip(features, are_long, strict=True)
+            read_in_windows(network, document, limit) if is_long else next(short)
+            for document, is_long in zip(features, are_long, strict=True)
         ]
 
     def results(
         self, documents: Sequence[SplitDocument], scores: Sequence[Scores], options: SectionOptions
     ) -> list[Result]:
         cuts, labels = [], self.labels_under(options)
-        for document, own in zip(documents, scores, strict=True):
+        for document, outputs in zip(documents, scores, strict=True):
             chunker = self._chunker(document, options)
-            cuts.append(cut := cut_sections(chunker, self._sentence_scores(chunker, own), self.config, self.stages))
+            cuts.append(cut := cut_sections(chunker, *self._decoded(chunker, outputs)))
             label_sections(cut, labels, self.heading_words, self.config.labels_are_headings)
             if options.explain:
                 explain_sections(cut, labels)
-        titler = self.stages.title_writer() if options.titles == "generated" else options.titles
-        title_sections(cuts, self.ranker, titler)
+        title_sections(cuts, self.ranker, self._titler(documents, options))
         return [cut.sections for cut in cuts]
 
     def section_starts(self, document: SplitDocument, scores: Scores, options: SectionOptions) -> list[int]:
         """The sentences that open sections, before any size limit."""
-        chunker = self._chunker(document, options)
-        return [
-            0,
-            *section_boundaries(chunker, self._sentence_scores(chunker, scores), self.config, self.stages).boundaries,
-        ]
+        return [0, *self._decoded(self._chunker(document, options), scores)[1].cuts]
+
+    def _decoded(self, chunker: Chunker, outputs: Scores) -> tuple[SentenceScores, Boundaries]:
+        outline, options = chunker.outline, chunker.options
+        scores = self._sentence_scores(outline, outputs)
+        if options.candidate_labels:
+            scores = replace(scores, named=self.stages.match_labels(outline, scores.chances, options.candidate_labels))
+        return scores, decode(outline, find_openings(outline, scores, self.config, options), chunker.wishes())
+
+    def _titler(self, documents: Sequence[SplitDocument], options: SectionOptions) -> Any:
+        if options.titles != "generated" and (options.titles or not options.as_chapters):
+            return options.titles or "phrases"
+        is_wanted = options.titles or any(is_english(document.text[:_CHARS_TRIED]) for document in documents)
+        return (is_wanted and self.stages.title_writer(is_required=bool(options.titles))) or "phrases"
 
     def _chunker(self, document: SplitDocument, options: SectionOptions) -> Chunker:
         return Chunker(Outline(document), options, self._token_counter(options))
@@ -107,19 +114,21 @@ class SectionTask(Task):
     def _token_counter(self, options: SectionOptions) -> TokenCounter | None:
         return token_counter(self.find_tokenizer(options.tokenizer)) if options.max_tokens else None
 
-    def _sentence_scores(self, chunker: Chunker, outputs: Scores) -> SentenceScores:
-        topic_layer, biases = self.topic_layer, self.config.topic_biases
-        if topic_layer and biases:
-            added = np.array([biases.get(label, 0) for label in self.labels], np.float32)
-            topic_layer = topic_layer._replace(bias=topic_layer.bias + added)
+    def _sentence_scores(self, outline: Outline, outputs: Scores) -> SentenceScores:
+        config = self.config
         scores = SentenceScores(
             outputs["forward_embeddings"],
             outputs["backward_embeddings"],
-            topic_layer,
+            self.topic_layer,
             self.heading_layer,
             outputs.get("boundary_logits"),
             outputs.get("cut_logits"),
+            are_logits=bool(config.probe_words),
         )
-        if self.config.heading_topics:
-            add_topic_evidence(chunker.outline, scores, self.config)
+        if config.topic_biases:
+            biases = np.array([config.topic_biases.get(label, 0) for label in self.labels], np.float32)
+            scores = replace(scores, topic_evidence=np.broadcast_to(biases, (len(scores.forward), len(biases))))
+        if config.heading_topics:
+            known = 0 if scores.topic_evidence is None else scores.topic_evidence
+            scores = replace(scores, topic_evidence=known + heading_evidence(outline, scores, config))
         return scores

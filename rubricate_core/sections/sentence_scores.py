@@ -17,13 +17,14 @@ class OutputLayer(NamedTuple):
     bias: np.ndarray
 
 
-@dataclass
+@dataclass(frozen=True)
 class SentenceScores:
     """
     Args:
         forward, backward: (S, E).
         boundary_logits: (S,), whether each sentence opens a section.
         cut_logits: (S, 2), whether it opens a subsection, and a paragraph.
+        are_logits: Both embeddings add up to the topics' logits, as a probe's do.
         topic_evidence: (S, labels), what written headings add to the topics' logits.
         named: (S, labels), the probabilities of a user's own labels, which take the place of the model's.
     """
@@ -34,6 +35,7 @@ class SentenceScores:
     heading_layer: OutputLayer | None = None
     boundary_logits: np.ndarray | None = None
     cut_logits: np.ndarray | None = None
+    are_logits: bool = False
     topic_evidence: np.ndarray | None = None
     named: np.ndarray | None = None
 
@@ -43,20 +45,20 @@ class SentenceScores:
     def headings(self, part: slice) -> np.ndarray:
         return sigmoid(self._logits(self.heading_layer, part))
 
-    def labels(self, part: slice) -> np.ndarray:
+    def topics(self, part: slice) -> np.ndarray:
         """The topic classes' probabilities, or the heading words' if the model has no classes."""
-        if self.named is not None:
-            return self.named[part]
-        if self.topic_layer is None:
+        if self.topic_layer is None and not self.are_logits:
             return self.headings(part)
         logits = self._logits(self.topic_layer, part)
-        if self.topic_evidence is not None:
-            logits += self.topic_evidence[part]
-        return softmax(logits)
+        return softmax(logits if self.topic_evidence is None else logits + self.topic_evidence[part])
+
+    def labels(self, part: slice) -> np.ndarray:
+        return self.topics(part) if self.named is None else self.named[part]
 
     @property
-    def all_labels(self) -> np.ndarray:
-        return self.labels(slice(None))
+    def chances(self) -> np.ndarray:
+        """That each sentence opens a section."""
+        return np.zeros(len(self.forward)) if self.boundary_logits is None else sigmoid(self.boundary_logits)
 
     def means(self, values: Callable[[slice], np.ndarray], starts: Sequence[int]) -> np.ndarray:
         """Of `embeddings`, `headings` or `labels`, over each of the sections that open at `starts`."""
@@ -72,6 +74,5 @@ class SentenceScores:
         return sums
 
     def _logits(self, layer: OutputLayer | None, part: slice) -> np.ndarray:
-        assert layer is not None
         both = np.add(self.forward[part], self.backward[part], dtype=np.float32)
-        return both @ layer.weight.T + layer.bias
+        return both if layer is None else both @ layer.weight.T + layer.bias

@@ -5,10 +5,9 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rubricate_core.titles.phrase_titles import distinct_titles, phrase_choices
+from rubricate_core.titles.phrase_titles import SectionTexts, distinct_titles, phrase_choices
 from rubricate_core.titles.ranker import Ranker
 from rubricate_core.titles.section_words import Extent
-from rubricate_core.titles.written_titles import written_titles
 
 from .cutting import Cut
 from .outline import Outline
@@ -39,7 +38,7 @@ class Level(NamedTuple):
 
 
 def title_sections(cuts: Sequence[Cut], ranker: Ranker, titler: Any) -> None:
-    """`titler` is `"phrases"`, a user's function, or an object with `write_titles`.
+    """`titler` is `"phrases"`, a user's function, or a `TitleWriter`.
 
     Titling several documents at once is far quicker.
     """
@@ -90,7 +89,9 @@ def level_titles(levels: Sequence[Level], ranker: Ranker, titler: Any = "phrases
     texts = [[] if all(level.given) else [_prose(level.outline, own) for own in level.extents] for level in levels]
     choices = phrase_choices(texts, ranker)
     if titler != "phrases":
-        choices = written_titles(texts, choices, [level.given for level in levels], titler)
+        for index, ((outline, _, _, given), sections) in enumerate(zip(levels, texts, strict=True)):
+            document = SectionTexts(sections, given, outline.document.title, outline.seconds(0) is not None)
+            choices[index] = titler.written(document, choices[index])
     return [
         distinct_titles(own, level.given, {title for path in level.paths for title in path}) if own else level.given
         for level, own in zip(levels, choices, strict=True)

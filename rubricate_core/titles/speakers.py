@@ -1,4 +1,4 @@
-"""The speakers' names that open a transcript's turns. They title nothing."""
+"""What titles nothing: speakers' names, sound cues, a sponsor's read and a mail's headers."""
 
 import re
 from collections import Counter
@@ -9,6 +9,42 @@ _LABEL = re.compile(
     re.MULTILINE,
 )
 _WORD = re.compile(r"\w+(?:['’-]\w+)*")
+_SOUNDS = (
+    r"m[uú]si[ckq]|applau|laugh|cheer|clap|inaudible|unintelligible|crosstalk|silence|noise|cough|sigh|snort|clears"
+    r"|chuckl|jingle|bleep|sing(?:s|ing)"
+)
+_SOUND_CUE = re.compile(
+    rf"\\?\[[^\W\d][^\[\]\n]{{1,60}}\](?![(\[:])"
+    rf"|[(*](?:[\w-]+ ){{0,3}}(?:{_SOUNDS})[^()*\n]{{0,30}}[)*]|♪[^♪\n]{{0,300}}♪?",
+    re.IGNORECASE,
+)
+_MAIL_HEADER = re.compile(
+    r"^[> ]*(?:(?:From|To|Cc|Bcc|Date|Sent|Reply-To|Subject):.*|On .{10,200} wrote:)$", re.MULTILINE
+)
+_SENTENCE_CHARS = 120
+_SPONSOR_SIGNS = (
+    "ponsor",
+    "brought to you",
+    "our partner",
+    "our friends at",
+    "upported by",
+    "upport for this",
+    "promo code",
+)
+_READ_OPENS = (
+    r"brought to you by"
+    r"|(?:episode|show|video|podcast|segment|stream|today) (?:is |was )?(?:\w+ )?(?:sponsored|supported) by"
+    r"|(?:our|today's|this \w+'s) (?:\w+ )?sponsors?\b|for sponsoring|sponsor of (?:this|today)"
+    r"|support for this \w+ comes|thanks? (?:you )?to our (?:partners?|friends at)"
+)
+_READ_CLOSES = (
+    r"\w(?:\.| dot )(?:com|io|dev|ai|org|co|net|fm)\b|promo code|use (?:the )?code|(?:%|percent) off"
+    r"|free trial|in the description|for sponsoring|back to the"
+)
+# From the sentence that announces it to the last call to action that follows within two minutes or so.
+_SPONSORS_READ = re.compile(
+    rf"(?:{_READ_OPENS})(?:.{{0,2000}}(?:{_READ_CLOSES}))?[^.!?\n]{{0,160}}", re.IGNORECASE | re.DOTALL
+)
 
 
 def without_speakers(sections: Sequence[str]) -> tuple[list[str], frozenset[str]]:
@@ -21,8 +57,20 @@ def without_speakers(sections: Sequence[str]) -> tuple[list[str], frozenset[str]
     return texts, frozenset(words_of(" ".join(names)))
 
 
-def count_turns(text: str) -> int:
-    return sum(uses for uses in Counter(_LABEL.findall(text)).values() if uses > 1)
+def without_asides(section: str) -> str:
+    """Each leaves a line break, so that no phrase runs across it."""
+    text = section
+    # Most texts have none, and looking for a few letters is far quicker than a pattern is.
+    if any(sign in text for sign in _SPONSOR_SIGNS):
+        *before, last = _SPONSORS_READ.split(text)
+        # The sentence that announces it may have named the sponsor already.
+        ends = (max(*map(part.rfind, ".!?\n"), len(part) - _SENTENCE_CHARS) + 1 for part in before)
+        text = "\n".join([*(part[:end] for part, end in zip(before, ends, strict=True)), last])
+    if "[" in text or "(" in text or "♪" in text or "*" in text:
+        text = _SOUND_CUE.sub("\n", text)
+    if "From:" in text or "To:" in text or "wrote:" in text:
+        text = _MAIL_HEADER.sub("\n", text)
+    return text
 
 
 def words_of(text: str) -> list[str]:

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from modeling_sector import SectorConfig, SectorPipeline
-from modeling_sector.processing_sector import bloom_positions
+from rubricate_core.sections.section_features import bloom_positions
 from rubricate_core.text.words import split_words
 from tests.support import corpora, models
 from train_scripts.articles import Article, encode_article

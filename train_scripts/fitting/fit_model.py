@@ -2,9 +2,12 @@
 
 import json
 import os
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +18,16 @@ from rubricate_core.atomic_files import exclusive
 from rubricate_core.titles.function_words import is_english
 
 from ..corpora.seen_documents import remember
+from ..exporting.model_export import add_export
 from ..running.model_files import CARD_FILE, RESULTS_FILE, check_room, model_files, replacing_model
 from ..starting.pretrained import MINILM
 from .fit_report import Answer, FitReport
 from .labelled_documents import LabelledDocument, every_label, read_examples
-from .probe_models import name_vectors, probe_inputs, probe_model
+from .probe_models import MULTILINGUAL, name_vectors, probe_inputs, probe_model, static_probe_model
 from .probe_solving import LEANINGS, Example, solve_probe
 
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _FOLDS, _FOLDS_OF_MANY, _MANY_SENTENCES = 5, 3, 10_000
+_MOST_TAUGHT_SENTENCES = 20_000
 _SHARPNESSES = [2 ** (step / 4) for step in range(-8, 3)]
 _FOREIGN_SHARE, _CHARS_TRIED = 0.1, 3000
 
@@ -34,6 +38,7 @@ def fit(
     task: str | None = None,
     *,
     encoder: str | None = None,
+    small: bool = False,
     overwrite: bool = False,
     quiet: bool = False,
 ) -> FitReport:
@@ -48,42 +53,64 @@ def fit(
         output: The model's folder.
         task: `roles` or `sections`, where the examples do not say.
         encoder: Any sentence encoder. By default a MiniLM, which is multilingual unless the text is English.
+        small: Build on static word pieces. The usual model then labels any unlabelled documents for it.
         overwrite: Replace the model in `output`.
         quiet: Show no progress bar.
     """
     _check_output(folder := Path(output).expanduser(), overwrite)
-    task, documents = read_examples(examples, task)
-    labels = list(
-        dict.fromkeys(str(label) for example in documents for cell in example.labels for label in every_label(cell))
-    )
-    foreign = sum(not is_english(own.document.text[:_CHARS_TRIED]) for own in documents)
+    task, documents, unlabelled = read_examples(examples, task)
+    cells = (cell for example in documents for cell in example.labels)
+    labels = list(dict.fromkeys(str(label) for cell in cells for label in every_label(cell)))
+    foreign = sum(not is_english(example.document.text[:_CHARS_TRIED]) for example in documents)
     encoder = encoder or (MULTILINGUAL if foreign > _FOREIGN_SHARE * len(documents) else MINILM)
     with torch.random.fork_rng(devices=[]):
-        model = probe_model(task, encoder, labels)
+        model = (static_probe_model if small else probe_model)(task, encoder, labels)
+        taught = (
+            teach(probe_model(task, encoder, labels), task, documents, unlabelled, quiet)
+            if small and unlabelled
+            else []
+        )
     if encoder == MINILM and task == "roles":
         model.config.scripts = ["Latin"]
-
-    sizes, prepared = [len(own.labels) for own in documents], []
-    with tqdm(total=sum(sizes), desc="Reading", unit=" sentences", disable=quiet, leave=False) as bar:
-        for own, inputs in zip(documents, probe_inputs(model, [own.document for own in documents]), strict=True):
-            ids = torch.tensor([labels.index(label) if label else -1 for label in own.labels])
-            others = [
-                (at, labels.index(label)) for at, cell in enumerate(own.labels) for label in every_label(cell)[1:]
-            ]
-            prepared.append(Example(inputs, ids, others))
-            bar.update(len(own.labels))
+    prepared = _examples(model, documents, quiet)
     solve = partial(solve_probe, model.probe, names=name_vectors(model), leanings=LEANINGS[task])
+    # The teacher has seen every label, so what it taught stays out of the check.
     answers = _cross_validate(model, documents, prepared, solve, quiet)
-    solve(prepared)
-    remember(model.processor, (own.row for own in documents))
-
-    report = FitReport(Path(output), task, encoder, documents, answers)
+    solve(prepared + _examples(model, taught, quiet))
+    remember(model.processor, (example.row for example in documents))
+    report = FitReport(Path(output), task, encoder, documents, answers, small, len(taught))
     with exclusive(folder, inside=True), replacing_model(folder) as staged:
         _check_output(folder, overwrite)
         model.save_pretrained(staged)
+        add_export(model, staged, staged)
         (staged / CARD_FILE).write_text(report.card(), encoding="utf-8")
         (staged / RESULTS_FILE).write_text(json.dumps(report.scores, indent=2) + "\n", encoding="utf-8")
     return report
+
+
+def teach(
+    teacher: Any, task: str, documents: Sequence[LabelledDocument], unlabelled: Sequence[LabelledDocument], quiet: bool
+) -> list[LabelledDocument]:
+    """The first of the `unlabelled` documents, with the labels of a `teacher` that is fitted to the others."""
+    solve_probe(teacher.probe, _examples(teacher, documents, quiet), name_vectors(teacher), LEANINGS[task])
+    totals = list(accumulate(len(example.labels) for example in unlabelled))
+    chosen, labels, taught = unlabelled[: bisect(totals, _MOST_TAUGHT_SENTENCES) + 1], teacher.config.labels, []
+    for document, (inputs, ids, _) in zip(chosen, _examples(teacher, chosen, quiet), strict=True):
+        best = torch.add(*teacher.probe(inputs, torch.ones_like(ids)[None]))[0].argmax(1)
+        taught.append(replace(document, labels=[labels[id_] for id_ in best.tolist()]))
+    return taught
+
+
+def _examples(model: Any, documents: Sequence[LabelledDocument], quiet: bool) -> list[Example]:
+    labels, size, examples = model.config.labels, sum(len(example.labels) for example in documents), []
+    with tqdm(total=size, desc="Reading", unit=" sentences", disable=quiet, leave=False) as bar:
+        for example, inputs in zip(documents, probe_inputs(model, [one.document for one in documents]), strict=True):
+            cells = example.labels
+            ids = torch.tensor([labels.index(cell) if cell else -1 for cell in cells])
+            others = [(at, labels.index(label)) for at, cell in enumerate(cells) for label in every_label(cell)[1:]]
+            examples.append(Example(inputs, ids, others))
+            bar.update(len(cells))
+    return examples
 
 
 def _check_output(folder: Path, overwrite: bool) -> None:

@@ -26,8 +26,8 @@ _CARD = """---
 
 # {kind} for your own labels
 
-It {purpose}. `rubricate fit` made it from {documents} documents: a linear probe on the frozen
-sentence encoder {encoder}, and a chain over the labels. It holds none of their sentences, and no list of their words:
+It {purpose}. `rubricate fit` made it from {documents} documents: a linear probe on
+{basis} {encoder}, and a chain over the labels. It holds none of their sentences, and no list of their words:
 each lexical weight is shared by many words. Like any model, it does reflect what they are about.
 
 ```python
@@ -70,6 +70,8 @@ class FitReport:
     encoder: str
     documents: Sequence[LabelledDocument]
     answers: Sequence[Answer]
+    is_small: bool = False
+    taught_documents: int = 0
 
     def __fspath__(self) -> str:
         return str(self.folder)
@@ -126,6 +128,7 @@ class FitReport:
             kind="INTENT" if is_roles else "SECTOR",
             purpose="labels each sentence of a document" if is_roles else "splits a text into labelled sections",
             documents=len(self.documents),
+            basis="static word pieces from" if self.is_small else "the frozen sentence encoder",
             encoder=Path(self.encoder).name,
             verdict=self._verdict(),
             table="\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)),
@@ -141,7 +144,10 @@ class FitReport:
         return (
             f"Cross-validated by document, over {len(self.answers):,} sentences of {len(self.documents):,} documents: "
             f"{ours}.\nThe majority's label alone: {majority}."
-        )
+        ) + (
+            f"\nIt has also learnt from {self.taught_documents:,} documents that the larger model labelled, "
+            "which these scores leave out."
+        ) * bool(self.taught_documents)
 
     def _rows(self) -> list[list[str]]:
         shares = (

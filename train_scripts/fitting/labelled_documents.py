@@ -37,8 +37,8 @@ class LabelledDocument:
     labels: list[str | None]
 
 
-def read_examples(examples: Any, task: str | None) -> tuple[str, list[LabelledDocument]]:
-    """The task, and the documents that have any label."""
+def read_examples(examples: Any, task: str | None) -> tuple[str, list[LabelledDocument], list[LabelledDocument]]:
+    """The task, the documents that have any label, and those that have only text."""
     if task is not None:
         check_choice("task", task, TASKS)
     rows, origin = _rows(examples)
@@ -61,8 +61,8 @@ def read_examples(examples: Any, task: str | None) -> tuple[str, list[LabelledDo
         place = getattr(label := next(iter(counts)), "place", origin)
         raise CorpusError(f"{place}: this and every other label is {label!r}. A model needs two to choose between.")
     task = task or ("sections" if kinds == {True} else _task_of_sentences(rows, origin))
-    documents = [labelled_document(row, task) for row in rows if row_labels(row)]
-    return task, [own for own in documents if any(own.labels)]
+    documents = [document for row in rows if (document := labelled_document(row, task)).labels]
+    return task, [one for one in documents if any(one.labels)], [one for one in documents if not any(one.labels)]
 
 
 def every_label(cell: str | None) -> list[str]:

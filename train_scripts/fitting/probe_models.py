@@ -9,14 +9,24 @@ from modeling_common.sentence_probe import ProbeInputs
 from modeling_intent import IntentConfig, IntentModel, IntentProcessor
 from modeling_intent.sentence_states import read_sentences
 from modeling_sector import SectorConfig, SectorModel, SectorProcessor
+from rubricate_core.ready.manifests import TABLE_FILE, WEIGHTS_FILE, packed_folder, read_manifest, read_tensors
 from rubricate_core.sections.heading_topics import heading_words
 from rubricate_core.sections.section import is_other
 from rubricate_core.text.groups import in_groups
 from rubricate_core.text.split_document import SplitDocument, as_document
 
 from ..build_sector import transformer_options
-from ..starting.pretrained import check_runs_alone, copy_weights, load_encoder, prefix_ids, window_size
+from ..starting.pretrained import (
+    check_runs_alone,
+    copy_weights,
+    load_encoder,
+    load_table,
+    load_tokenizer,
+    prefix_ids,
+    window_size,
+)
 
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _PROBE_WORDS = 1 << 15
 # Sentence encoders learnt from shorter texts than their windows hold.
 _WINDOW = 128
@@ -39,15 +49,49 @@ def probe_model(task: str, encoder: str, labels: Sequence[str]) -> Any:
     else:
         options |= transformer_options(pretrained, tokenizer) | {"max_sentence_tokens": window}
         options["opening_ids"] += prefix
-        # A heading that is a label's name settles the text below it.
-        names = {" ".join(heading_words(name)): id_ for id_, name in enumerate(labels) if not is_other(name)}
-        options |= {"heading_topics": {key: id_ for key, id_ in names.items() if key}, "segmentation_method": "labels"}
+        options |= _section_options(labels)
         processor = SectorProcessor(sentence_encoder="transformer", tokenizer=tokenizer)
         model = SectorModel(
             SectorConfig(sentence_encoder="transformer", vocab_size=len(tokenizer), **options), processor
         )
         copy_weights(pretrained, model.sentence_encoder.encoder, {})
-    numbers = [id_ for piece, id_ in tokenizer.get_vocab().items() if piece.lstrip("#▁Ġ").isdecimal()]
+    return _frozen(model)
+
+
+def static_probe_model(task: str, encoder: str, labels: Sequence[str]) -> Any:
+    """A sentence is the mean of its pieces' vectors: the ready models' if they fit, or else the encoder's own."""
+    pretrained = None if encoder == MULTILINGUAL else load_encoder(encoder)[0]
+    tokenizer = load_tokenizer(encoder)
+    if pretrained is None:
+        rarities = read_tensors(packed_folder("general"), WEIGHTS_FILE, read_manifest("general"))["cohesion.rarities"]
+        table = load_table(str(TABLE_FILE), tokenizer) * torch.tensor(rarities).float()[:, None]
+    else:
+        table = pretrained.get_input_embeddings().weight.detach()[: len(tokenizer)]
+        table = table - table.mean(0)
+    size, width = table.shape
+    model: Any
+    options: dict[str, Any] = {"id2label": dict(enumerate(labels)), "probe_words": _PROBE_WORDS, "vocab_size": size}
+    if task == "roles":
+        options |= {"convolution_widths": [], "piece_size": width, "convolution_size": width, "use_topic_model": False}
+        processor = IntentProcessor(tokenizer=tokenizer, sentence_pooling="mean", normalizes=True, sentences_alone=True)
+        model = IntentModel(IntentConfig(sentence_pooling="mean", **options), processor)
+        table[tokenizer.sep_token_id] = 0
+        model.encoder.pieces.weight.data, model.encoder.places.weight.data[:] = table, 0
+    else:
+        config = SectorConfig(sentence_encoder="emb", sentence_size=width, **options, **_section_options(labels))
+        model = SectorModel(config, SectorProcessor(sentence_encoder="emb", tokenizer=tokenizer))
+        model.sentence_encoder.table = table
+    return _frozen(model)
+
+
+def _section_options(labels: Sequence[str]) -> dict[str, Any]:
+    """A heading that is a label's name settles the text below it."""
+    names = {" ".join(heading_words(name)): id_ for id_, name in enumerate(labels) if not is_other(name)}
+    return {"heading_topics": {key: id_ for key, id_ in names.items() if key}, "segmentation_method": "labels"}
+
+
+def _frozen(model: Any) -> Any:
+    numbers = [id_ for piece, id_ in model.processor.tokenizer.get_vocab().items() if piece.lstrip("#▁Ġ").isdecimal()]
     model.probe.is_number[numbers] = 1
     return model.eval().requires_grad_(False)
 
@@ -55,11 +99,11 @@ def probe_model(task: str, encoder: str, labels: Sequence[str]) -> Any:
 @torch.no_grad()
 def probe_inputs(model: Any, documents: Sequence[SplitDocument]) -> Iterator[ProbeInputs]:
     """For each document. Short ones are read together, since they then pad less."""
-    for group in in_groups(documents, lambda own: len(own.text), most_chars=_CHARS_AT_ONCE):
+    for group in in_groups(documents, lambda document: len(document.text), most_chars=_CHARS_AT_ONCE):
         features = model.processor.encode_many(group)
-        for own, vectors in zip(features, sentence_vectors(model, features), strict=True):
-            batch = model.processor.collate([own])
-            mask, vectors = batch["sentence_mask"], vectors[None, : len(own["sentence_mask"])]
+        for encoded, vectors in zip(features, sentence_vectors(model, features), strict=True):
+            batch = model.processor.collate([encoded])
+            mask, vectors = batch["sentence_mask"], vectors[None, : len(encoded["sentence_mask"])]
             if isinstance(model, IntentModel):
                 yield model.probe_inputs(batch["input_ids"], batch["sentence_ids"], mask, vectors)
             else:

@@ -40,6 +40,7 @@ from .multilingual_encoder import pack_encoder
 from .non_nouns import non_nouns
 from .packing import pack_model
 from .title_adapter import train_adapter
+from .title_graphs import pack_title_writer
 from .title_ranker import train_ranker
 from .word_vectors import distil_word_vectors
 
@@ -113,6 +114,7 @@ def train_title_writer(data_dir: Path) -> None:
     recipe = read_recipe("titles")
     corpora = {corpus: _splits(corpus, data_dir)["train"] for corpus in recipe["examples"]}
     TITLE_ADAPTER.write_bytes(train_adapter(recipe, corpora, Ranker(ranker_path().read_bytes()), _SEED))
+    pack_title_writer(recipe["hub_model"], recipe["revision"], TITLE_ADAPTER.parent)
 
 
 def train_headings(data_dir: Path) -> None:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from transformers import AutoModel
 
+from rubricate_core.ready.exports import ENCODER_GRAPH
 from rubricate_core.ready.manifests import MANIFEST_FILE
 from rubricate_core.ready.sources import WEIGHTS, pin
-from rubricate_core.runtime.graphs import ENCODER_GRAPH
 
-from .exporting import export_encoder
+from ..exporting.onnx_graphs import export_encoder
 
 
 def pack_encoder(hub_model: str, revision: str, packed: Path) -> None:

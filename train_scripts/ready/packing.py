@@ -32,7 +32,7 @@ from rubricate_core.ready.manifests import (
 )
 from rubricate_core.ready.sources import TOKENIZER_FILES, WEIGHTS, Source, fetch, pin
 
-from .exporting import export_graphs
+from ..exporting.onnx_graphs import export_graphs
 
 
 def pack_model(

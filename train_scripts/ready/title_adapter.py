@@ -1,33 +1,37 @@
 """Teach a small sequence-to-sequence model to write headings, through a low-rank adapter."""
 
-import json
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import safetensors.torch
 import torch
 from torch import nn
 from tqdm import tqdm
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoModelForSeq2SeqLM
 
 from modeling_common.batching import IGNORED_LABEL, pad_and_stack
-from rubricate_core.ready.sources import TOKENIZER_FILES, WEIGHTS, pin
+from rubricate_core.ready.sources import TOKENIZER, fetch, pin
+from rubricate_core.runtime.title_drafts import PROMPT_TOKENS, TITLE_TOKENS, TitleVocabulary
 from rubricate_core.titles.function_words import is_english
 from rubricate_core.titles.phrase_titles import phrase_choices
 from rubricate_core.titles.ranker import Ranker
-from rubricate_core.titles.written_titles import is_borne_out, title_prompts
+from rubricate_core.titles.speakers import words_of
+from rubricate_core.titles.title_prompts import stem, title_prompts
+from rubricate_core.titles.written_titles import is_borne_out
 
 from ..corpora.splits import Split
 from .headings import smallest_sections, top_sections
-from .title_writer import PROMPT_TOKENS, TITLE_TOKENS, TitleWriter
 
 _RANK, _BATCH_SIZE, _RATE, _WARMUP_SHARE = 8, 8, 2e-3, 0.05
 # No gradient need then pass through the lower layers, which saves a fifth of the time.
 _FROZEN_ENCODER_LAYERS = 5
 # "What's next" would otherwise be the answer to everything.
-_MOST_REPEATS = 12
+_MOST_REPEATS = 5
+_MOST_A_DOCUMENT, _TITLED_SHARE = 20, 0.4
 _NUMBERING = re.compile(r"^(?:(?:Art|Section|Chapter|Step|Part)\.? )?(?:\d+[\d.]*|[A-Z]\.|[IVX]+\.)[:)]?\s+")
 
 
@@ -47,35 +51,36 @@ def train_adapter(recipe: Mapping[str, Any], corpora: Mapping[str, Split], ranke
     generator, name, revision = random.Random(seed), recipe["hub_model"], recipe.get("revision")
     torch.manual_seed(seed)
     model = AutoModelForSeq2SeqLM.from_pretrained(name, revision=revision, dtype=torch.float32).requires_grad_(False)
-    writer = TitleWriter(model, AutoTokenizer.from_pretrained(name, revision=revision))
+    vocabulary = TitleVocabulary(fetch(pin(name, revision, (TOKENIZER,)), TOKENIZER))
     examples = []
     for corpus, count in recipe["examples"].items():
-        own = list(_examples(corpora[corpus], ranker, writer, generator))
-        examples += generator.sample(own, min(count, len(own)))
+        examples += islice(_examples(corpora[corpus], ranker, vocabulary, generator), count)
     generator.shuffle(examples)
-    _train(writer, weights := _add_adapters(model), examples)
-    source = pin(name, revision, (*TOKENIZER_FILES, WEIGHTS))
-    stored = {key: own.detach().half() for key, own in weights.items()}
-    return safetensors.torch.save(stored, {"source": json.dumps(source)})
+    _train(model.eval(), vocabulary, weights := _add_adapters(model), examples)
+    return safetensors.torch.save({key: weight.detach().half() for key, weight in weights.items()})
 
 
 def _examples(
-    corpus: Split, ranker: Ranker, writer: TitleWriter, generator: random.Random
+    corpus: Split, ranker: Ranker, vocabulary: TitleVocabulary, generator: random.Random
 ) -> Iterator[tuple[str, str]]:
     """Prompts and headings. One that would be refused, or is a single word, teaches nothing of use."""
-    uses: dict[str, int] = {}
+    uses = Counter[str]()
     for row in generator.sample(corpus.rows, len(corpus.rows)):
-        for texts, headings in dict.fromkeys(tuple(map(tuple, own(row))) for own in (top_sections, smallest_sections)):
-            if not is_english(" ".join(texts)[:2000]):
-                continue
-            prompts = title_prompts(phrase_choices([texts], ranker)[0], [""] * len(texts))
-            for prompt, text, heading in zip(
-                prompts, texts, (_NUMBERING.sub("", own) for own in headings), strict=True
-            ):
-                uses[heading] = uses.get(heading, 0) + 1
-                is_wanted = uses[heading] <= _MOST_REPEATS and (" " in heading or generator.random() < 0.4)
-                if is_wanted and is_borne_out(heading, text, writer):
-                    yield prompt, heading
+        if not is_english(row["text"][:2000]):
+            continue
+        # Many inputs have no title.
+        title = row.get("title", "") if generator.random() < _TITLED_SHARE else ""
+        for texts, headings in dict.fromkeys(
+            tuple(map(tuple, level(row))) for level in (top_sections, smallest_sections)
+        ):
+            prompts = title_prompts(title or "", texts, phrase_choices([texts], ranker)[0], [""] * len(texts))
+            pairs = list(zip(prompts, (_NUMBERING.sub("", heading) for heading in headings), strict=True))
+            for prompt, heading in generator.sample(pairs, min(len(pairs), _MOST_A_DOCUMENT)):
+                uses[heading] += 1
+                is_wanted = uses[heading] <= _MOST_REPEATS and (" " in heading or generator.random() < 0.25)
+                is_about_it = any(stem(word) in prompt.weights for word in words_of(heading))
+                if is_wanted and is_about_it and is_borne_out(heading, prompt.body, vocabulary.is_common_word):
+                    yield prompt.text, heading
 
 
 def _add_adapters(model: Any) -> dict[str, nn.Parameter]:
@@ -88,16 +93,18 @@ def _add_adapters(model: Any) -> dict[str, nn.Parameter]:
     return weights
 
 
-def _train(writer: TitleWriter, weights: Mapping[str, nn.Parameter], examples: Sequence[tuple[str, str]]) -> None:
+def _train(
+    model: Any, vocabulary: TitleVocabulary, weights: Mapping[str, nn.Parameter], examples: Sequence[tuple[str, str]]
+) -> None:
     steps, optimizer = range(0, len(examples), _BATCH_SIZE), torch.optim.AdamW(weights.values(), lr=_RATE)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (_WARMUP_SHARE * len(steps)), 1 - step / len(steps))
     )
     for start in (bar := tqdm(steps, mininterval=30)):
         prompts, headings = zip(*examples[start : start + _BATCH_SIZE], strict=True)
-        ids = pad_and_stack(writer.encode(prompts, PROMPT_TOKENS), -1)
-        labels = pad_and_stack(writer.encode(headings, TITLE_TOKENS), IGNORED_LABEL)
-        loss = writer.model(input_ids=ids.clamp(min=0), attention_mask=ids >= 0, labels=labels, use_cache=False).loss
+        ids = pad_and_stack(vocabulary.encode(prompts, PROMPT_TOKENS), -1)
+        labels = pad_and_stack(vocabulary.encode(headings, TITLE_TOKENS), IGNORED_LABEL)
+        loss = model(input_ids=ids.clamp(min=0), attention_mask=ids >= 0, labels=labels, use_cache=False).loss
         loss.backward()
         nn.utils.clip_grad_norm_(weights.values(), 1.0)
         optimizer.step()

@@ -11,11 +11,13 @@ from modeling_common.code_copy import flat_code, saved_code
 from modeling_intent import IntentModel
 from modeling_sector import SectorModel
 from rubricate_core.atomic_files import replacing_files
+from rubricate_core.ready.exports import EXPORT_FILES, exported_files
+from rubricate_core.titles.ranker import RANKER_FILE
 
 CARD_FILE, RESULTS_FILE = "README.md", "results.json"
 _DATA_FILES = (
     *("config.json", "model.safetensors", "processor_config.json"),
-    *("tokenizer.json", "tokenizer_config.json", "counting_tokenizer.json"),
+    *("tokenizer.json", "tokenizer_config.json", "counting_tokenizer.json", RANKER_FILE),
 )
 _OUR_TAG = re.compile(r"---\n(?:(?!---).*\n)*?tags:\s*[-\[] ?rubricate\b")
 
@@ -24,7 +26,7 @@ def model_files(folder: Path) -> set[str]:
     """The names of those that we wrote there."""
     if not (names := saved_code(folder)):
         return names
-    names.update(_DATA_FILES)
+    names.update(_DATA_FILES, exported_files(folder))
     # After a kill, the files that import these may be missing.
     names.update(name for name, code in _todays_code().items() if _text_of(folder / name) == code)
     names.update([CARD_FILE] if _OUR_TAG.match(_text_of(folder / CARD_FILE)) else ())
@@ -37,7 +39,7 @@ def model_files(folder: Path) -> set[str]:
 def check_room(folder: Path, names: Iterable[str] | None = None) -> None:
     """No file of the user's may have one of these names: by default, one that any model could need."""
     if names is None:
-        names = (*_DATA_FILES, CARD_FILE, RESULTS_FILE, *_todays_code())
+        names = (*_DATA_FILES, *EXPORT_FILES, CARD_FILE, RESULTS_FILE, *_todays_code())
     for name in sorted(set(names) - model_files(folder)):
         if (folder / name).exists() or (folder / name).is_symlink():
             raise FileExistsError(
@@ -59,7 +61,7 @@ def replacing_model(folder: Path) -> Iterator[Path]:
 
 def _moving_order(name: str) -> int:
     """After a kill, the config shows whose the files are, and nothing loads a model that lacks its weights."""
-    return {"config.json": 0, "model.safetensors": 2}.get(name, 1)
+    return {"config.json": 0, "export.json": 1, "model.safetensors": 3}.get(name, 2)
 
 
 def _todays_code() -> dict[str, str]:

@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from transformers import AutoModel
 
 from rubricate_core.atomic_files import exclusive, replacing_files
+from rubricate_core.ready.exports import EXPORT_FILE, EXPORT_FILES
 
 from ..errors import TrainingError
+from ..exporting.model_export import add_export
 from .model_files import CARD_FILE, RESULTS_FILE, check_room, model_files, replacing_model
 
-CHECKPOINT_VERSION = 3
+CHECKPOINT_VERSION = 4
 _CHECKPOINT_FILE = "state.pt"
 
 
@@ -68,6 +71,11 @@ class OutputFolder:
     def save_model(self, model: Any) -> None:
         with replacing_model(self.path) as staging:
             model.save_pretrained(staging)
+
+    def export(self) -> None:
+        check_room(self.path, EXPORT_FILES)
+        with replacing_files(self.path, EXPORT_FILE.__ne__) as staging:
+            add_export(AutoModel.from_pretrained(self.path), self.path, staging)
 
     def finish(self, results: dict[str, Any], model_card: str) -> None:
         """Write the scores and the card, and drop the checkpoint, which is a pickle."""

@@ -12,6 +12,7 @@ from transformers import AutoModel
 from modeling_common.portable_model import upload_model_folder
 
 from ..errors import TrainingError
+from ..exporting.model_export import add_export
 from .arguments import RunArguments
 from .output_folder import OutputFolder
 
@@ -63,7 +64,8 @@ def push(folder: OutputFolder, repo_id: str) -> None:
     """The output folder may hold the user's own files, so what goes up is a new copy of the model."""
     try:
         with tempfile.TemporaryDirectory() as copy:
-            AutoModel.from_pretrained(folder.path).save_pretrained(copy)
+            (model := AutoModel.from_pretrained(folder.path)).save_pretrained(copy)
+            add_export(model, Path(copy), Path(copy))
             for file in filter(Path.exists, (folder.results_file, folder.card_file)):
                 shutil.copy(file, copy)
             upload_model_folder(Path(copy), repo_id, commit_message="Add trained model")

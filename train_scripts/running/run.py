@@ -171,6 +171,7 @@ def _train_and_score(recipe: Recipe[Any], accelerator: Accelerator, folder: Outp
     card = model_card(model.config, args, results, repo_id)
     results["card_hash"] = card_hash(card)
     if accelerator.is_main_process:
+        folder.export()
         folder.finish(results, card)
         shown = {name: round(value, 4) for name, value in results[scored[-1]].items() if isinstance(value, float)}
         logger.info("Saved epoch %d to %s. On the %s split: %s", progress.best_epoch, folder.path, scored[-1], shown)

@@ -16,7 +16,7 @@ from benchmarks.ready.roles import LANGUAGES, in_language, score_roles, score_ro
 from benchmarks.ready.topics import character_shares, with_top_headings
 from benchmarks.store import Store
 from modeling_common.tokenizing import tokenize
-from rubricate.pipelines import load_model
+from rubricate.loading import load_model
 from rubricate_core.ready.manifests import PACKED_DIR, READY_MODELS, read_manifest
 from tests.support.paths import ROOT
 from train_scripts.corpora.splits import Split

@@ -78,9 +78,6 @@ def test_workers_change_no_result_and_a_generator_gives_an_iterator(monkeypatch)
     assert next(rubricate.sections(iter(TEXTS))) == expected[0]
 
 
-def test_a_users_own_model_takes_the_other_path(model_folders):
-    assert rubricate.roles(TEXTS[0], model_folders["roles"]) == rubricate.pipeline(model=model_folders["roles"])(
-        TEXTS[0]
-    )
+def test_a_model_for_the_other_task_is_refused():
     with pytest.raises(ValueError, match='a model for "topic-segmentation"'):
         rubricate.roles("Wave.", "general")

@@ -111,7 +111,7 @@ def test_our_own_table_is_read_back_after_sorting_and_correcting(model_folders, 
     rows[0][header.index("label")] = "mine"
     if task == "roles":
         random.Random(0).shuffle(rows)
-    found, documents = read_examples(table(path, rows, header), None)
+    found, documents, _ = read_examples(table(path, rows, header), None)
     by_id = {own.row["id"]: own for own in documents}
     assert found == task and by_id["d0"].labels[0] == "mine"
     assert {id_: own.document.text.split() for id_, own in by_id.items()} == {

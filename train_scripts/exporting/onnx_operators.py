@@ -76,3 +76,58 @@ def _vector_norm(graph: Any, values: Any, _: Any, axes: Any, keeps_axis: Any, __
 def _index_add(graph: Any, target: Any, _: Any, places: Any, rows: Any, __: Any) -> Any:
     """Along the first axis."""
     return graph.op("ScatterND", target, graph.op("Unsqueeze", places, _constant(graph, [1])), rows, reduction_s="add")
+
+
+def write_chains_as_scans(model: Any) -> None:
+    """In place, for each operator that `modeling_common.label_chains` has left."""
+    import onnx
+    from onnx.helper import make_node, make_tensor_value_info
+
+    nodes = []
+    for node in model.graph.node:
+        if node.op_type != "ChainMessages":
+            nodes.append(node)
+            continue
+        (scores, transitions, kinds), (messages,) = node.input, node.output
+
+        def step(operator: str, inputs: str, output: str, prefix: str = messages, **attributes: Any) -> Any:
+            names = [name[1:] if name[0] == "=" else f"{prefix}/{name}" for name in (*inputs.split(), output)]
+            return make_node(operator, names[:-1], names[-1:], **attributes)
+
+        def value(name: str, kind: int = _FLOAT, prefix: str = messages) -> Any:
+            return make_tensor_value_info(f"{prefix}/{name}", kind, None)
+
+        # The state is the belief in the sentence before, which the first lacks.
+        body = [
+            step("Gather", f"={transitions} kind", "steps"),
+            step("Unsqueeze", "belief last", "column"),
+            step("Add", "column steps", "paths"),
+            step("ReduceLogSumExp", "paths middle", "arriving", keepdims=0),
+            step("Mul", "arriving has_begun", "message"),
+            step("Add", "message sentence", "evidence"),
+            step("LogSoftmax", "evidence", "next_belief", axis=-1),
+            step("Identity", "one", "goes_on"),
+        ]
+        inputs = [value("belief"), value("has_begun"), value("sentence"), value("kind", onnx.TensorProto.INT64)]
+        loop = onnx.helper.make_graph(body, "chain", inputs, list(map(value, ("next_belief", "goes_on", "message"))))
+        nodes += [
+            step("Constant", "", "last", value_ints=[-1]),
+            step("Constant", "", "middle", value_ints=[1]),
+            step("Constant", "", "one", value_float=1.0),
+            step("Constant", "", "zero", value_float=0.0),
+            step("ReduceMax", f"={scores} middle", "start", keepdims=0),
+            make_node(
+                "Scan",
+                [f"{messages}/start", f"{messages}/zero", scores, kinds],
+                [f"{messages}/last_belief", f"{messages}/has_ended", messages],
+                body=loop,
+                num_scan_inputs=2,
+                scan_input_axes=[1, 1],
+                scan_output_axes=[1],
+            ),
+        ]
+    model.graph.ClearField("node")
+    model.graph.node.extend(nodes)
+    versions = [version for version in model.opset_import if not version.domain]
+    model.ClearField("opset_import")
+    model.opset_import.extend(versions)

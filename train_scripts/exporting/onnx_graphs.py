@@ -10,12 +10,13 @@ from typing import Any
 import torch
 from torch import nn
 
+from rubricate_core.ready.exports import ENCODER_GRAPH, SCORES_GRAPH
 from rubricate_core.roles.role_task import EXPLAINING_OUTPUTS
-from rubricate_core.runtime.graphs import ENCODER_GRAPH, SCORES_GRAPH, WORD_TABLES
+from rubricate_core.runtime.graphs import WORD_TABLES
 from rubricate_core.sections.section_task import SENTENCE_OUTPUTS
 from rubricate_core.task import ROLES_TASK
 
-from .onnx_operators import OPSET, own_operators
+from .onnx_operators import OPSET, own_operators, write_chains_as_scans
 
 Tensors = Mapping[str, torch.Tensor]
 
@@ -34,10 +35,13 @@ class _Part(nn.Module):
         return tuple(self.run(self.model, **dict(zip(self.names, inputs, strict=True))).values())
 
 
-def export_graphs(model: Any, folder: Path, by_piece: bool) -> dict[str, list[str]]:
-    """For each graph's file, the weights that it needs. With `by_piece`, those with a row a word piece are inputs."""
+def export_graphs(model: Any, folder: Path, by_piece: bool = False, whole: bool = False) -> dict[str, list[str]]:
+    """For each graph's file, the weights that it needs. With `by_piece`, those with a row a word piece are inputs.
+
+    A graph that is `whole` has its weights inside.
+    """
     batch, config = dict(model.processor(_SAMPLES)), model.config
-    model = copy.deepcopy(model, {id(model.processor): model.processor}).eval()
+    model = copy.deepcopy(model, {id(model.processor): model.processor}).to("cpu", torch.float32).eval()
     parts: dict[str, tuple[Callable[..., Tensors], Tensors]] = {}
     if config.encoder_config is not None:
         getattr(model, "sentence_encoder", model).encoder.set_attn_implementation("eager")
@@ -45,17 +49,24 @@ def export_graphs(model: Any, folder: Path, by_piece: bool) -> dict[str, list[st
         parts[ENCODER_GRAPH] = _encode, _TOKENS
         batch["sentence_states"] = torch.zeros(*batch["sentence_mask"].shape, config.sentence_size)
     if config.task == ROLES_TASK:
-        inputs = ("sentence_states", "sentence_mask", "word_ids", "word_sentence_ids")
+        inputs = ["sentence_states", "sentence_mask", "word_ids", "word_sentence_ids"]
+        for name in ("input_ids", "sentence_ids") if config.probe_words else ():
+            inputs.append(name)
+            batch[name] = batch[name].flatten(1)
+        for name in ("word_ids", "word_sentence_ids"):
+            batch[name] = nn.functional.pad(batch[name], (0, 2), value=-1)
         parts[SCORES_GRAPH] = _score_roles, {name: batch[name] for name in inputs}
     else:
         parts[SCORES_GRAPH] = _score_sections, batch
     pieces = len(model.processor.tokenizer) if by_piece else None
-    return {name: _export(model, run, inputs, folder / name, pieces) for name, (run, inputs) in parts.items()}
+    return {
+        name: export_part(model, run, inputs, folder / name, pieces, whole) for name, (run, inputs) in parts.items()
+    }
 
 
 def export_encoder(encoder: Any, path: Path) -> list[str]:
     """A bare one, whose word pieces are an input."""
-    return _export(
+    return export_part(
         encoder, lambda own, **inputs: {"states": own(**inputs)[0]}, _TOKENS, path, encoder.config.vocab_size
     )
 
@@ -65,7 +76,9 @@ def _encode(model: Any, **inputs: torch.Tensor) -> Tensors:
 
 
 def _score_roles(model: Any, **inputs: torch.Tensor) -> Tensors:
-    output = model(input_ids=None, attention_mask=None, sentence_ids=None, return_dict=True, **inputs)
+    # The probe takes a document's tokens as one window.
+    tokens = {name: inputs.pop(name)[:, None] if name in inputs else None for name in ("input_ids", "sentence_ids")}
+    output = model(attention_mask=None, return_dict=True, **tokens, **inputs)
     if not model.config.use_topic_model:
         return {"logits": output.logits}
     tables = (model.topic_model.log_topic_words(), model.topic_model.log_intent_words())
@@ -81,12 +94,23 @@ def _score_sections(model: Any, sentence_states: torch.Tensor | None = None, **i
     return {name: output[name] for name in SENTENCE_OUTPUTS if name in output}
 
 
-def _export(model: Any, run: Callable[..., Tensors], inputs: Tensors, path: Path, pieces: int | None) -> list[str]:
+def export_part(
+    model: Any,
+    run: Callable[..., Tensors],
+    inputs: Tensors,
+    path: Path,
+    pieces: int | None = None,
+    whole: bool = False,
+    free_axes: int = 2,
+) -> list[str]:
+    """`run` takes the model and the inputs. Returns the names of the weights that the graph needs."""
     import onnx
 
     outputs, file = run(model, **inputs), io.BytesIO()
     axes = {
-        name: {axis: f"{name}_{axis}" for axis in range(2)} for name in (*inputs, *outputs) if name not in WORD_TABLES
+        name: {axis: f"{name}_{axis}" for axis in range(min(tensor.ndim, free_axes))}
+        for name, tensor in {**inputs, **outputs}.items()
+        if name not in WORD_TABLES
     }
     # Only the older exporter keeps an LSTM as one operator for any length.
     with torch.no_grad(), warnings.catch_warnings(action="ignore"), own_operators():
@@ -102,12 +126,14 @@ def _export(model: Any, run: Callable[..., Tensors], inputs: Tensors, path: Path
             dynamo=False,
         )
     exported = onnx.load_from_string(file.getvalue())
-    graph, needed = exported.graph, []
+    graph, needed, stored = exported.graph, [], model.state_dict().keys()
     for weight in list(graph.initializer):
         name = weight.name.removeprefix(_PREFIX)
         if weight.dims[:1] == [pieces]:
             graph.input.append(onnx.helper.make_tensor_value_info(name, weight.data_type, ["pieces", *weight.dims[1:]]))
             graph.initializer.remove(weight)
+        elif whole or name not in stored:
+            weight.name = name
         else:
             onnx.external_data_helper.set_external_data(weight, "elsewhere")
             weight.ClearField("raw_data")
@@ -115,6 +141,8 @@ def _export(model: Any, run: Callable[..., Tensors], inputs: Tensors, path: Path
             needed.append(name)
     for node in graph.node:
         node.name = ""
-        node.input[:] = [name.removeprefix(_PREFIX) for name in node.input]
+        for names in (node.input, node.output):  # a weight that equals another is the output of an Identity
+            names[:] = [name.removeprefix(_PREFIX) for name in names]
+    write_chains_as_scans(exported)
     path.write_bytes(exported.SerializeToString())
     return needed

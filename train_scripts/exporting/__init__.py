@@ -1,0 +1,1 @@
+"""Export networks for `rubricate_core.runtime`."""
