@@ -34,7 +34,9 @@ def layout_for(pipeline: Any, options: Mapping[str, Any], **layout: Any) -> Layo
     has_topics = work.name == ROLES_TASK and work.can_explain
     topic_words = list(map(list, work.top_words(_WORDS_A_TOPIC)["topics"])) if has_topics else []
     model = getattr(pipeline, "model_name", None) or PurePath(pipeline.model.name_or_path).name
-    return Layout(span_key(pipeline), labels_of(pipeline, options), topic_words=topic_words, model=model, **layout)
+    labels = labels_of(pipeline, options)
+    layout["hides_other"] = getattr(work.config, "labels_are_headings", False) and labels == work.labels
+    return Layout(span_key(pipeline), labels, topic_words=topic_words, model=model, **layout)
 
 
 def label_records(pipeline: Any, records: Sequence[Record], **options: Any) -> list[Labelled]:

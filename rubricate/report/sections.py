@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from rubricate_core.sections.chapters import FEWEST_CHAPTERS, LEAST_SECONDS
+from rubricate_core.sections.decoder import FEWEST_CHAPTERS, LEAST_CHAPTER_SECONDS
 
 from ..writers.chapters import chapter_lines, chapters_of
 from ..writers.layout import Labelled, Layout, outline_entries
@@ -19,7 +19,13 @@ _FENCE = re.compile(r"\A(?:`{3,}|~{3,}).*\n|\n\s*(?:`{3,}|~{3,})\Z")
 def sections_view(record: Labelled, layout: Layout) -> dict[str, Any]:
     colours = {label: index for index, label in enumerate(dict.fromkeys(own["label"] for own in record["sections"]))}
     sections = [
-        {**own, "number": number, "colour": colours[own["label"]], "is_shown": layout.shows(own["label"])}
+        {
+            **own,
+            "number": number,
+            "colour": colours[own["label"]],
+            "is_shown": layout.shows(own["label"]),
+            "has_topic": layout.names_topic(own),
+        }
         for number, own in enumerate(record["sections"], start=1)
     ]
     shown = [own for own in sections if own["is_shown"]]
@@ -27,7 +33,9 @@ def sections_view(record: Labelled, layout: Layout) -> dict[str, Any]:
     shown = [{**own, "parts": list(_parts(own))} for own in shown]
     figure = boundary_figure(sections) if "sentences" in sections[0] else None
     chapters = chapters_of(record) if "seconds" in sections[0] and not layout.only else []
-    is_uploadable = len(chapters) >= FEWEST_CHAPTERS and all(own.end - own.start >= LEAST_SECONDS for own in chapters)
+    is_uploadable = len(chapters) >= FEWEST_CHAPTERS and all(
+        one.end - one.start >= LEAST_CHAPTER_SECONDS for one in chapters
+    )
     view = {"sections": shown, "outline": outline, "figure": figure}
     return {**view, "chapters": chapter_lines(chapters), "is_uploadable": is_uploadable}
 

@@ -21,9 +21,11 @@ class Chapter(NamedTuple):
 def chapters_of(record: Labelled) -> list[Chapter]:
     """The first starts with the recording, and each lasts until the next."""
     sections = record["sections"]
-    starts = [0.0, *(own["seconds"] for own in sections[1:])]
+    starts = [0.0, *(section["seconds"] for section in sections[1:])]
     end = max(float(record.get("fields", {}).get("duration", 0)), starts[-1])
-    titles = (_capitalised(printable(" ".join(own["title"].split()))) for own in sections)
+    # In an outline, a subsection stands under its section's title.
+    names = (dict.fromkeys([*section.get("path", ()), section["title"]]) for section in sections)
+    titles = (": ".join(_capitalised(printable(" ".join(name.split()))) for name in path) for path in names)
     return list(map(Chapter, starts, [*starts[1:], end], titles))
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rubricate_core.sections.section import is_other
+
 OUTPUT_FORMATS = ("text", "jsonl", "json", "csv", "xlsx", "markdown", "html")
 CHAPTER_FORMATS = ("chapters", "chapters-vtt", "chapters-json", "chapters-ffmpeg")
 # A label with a lower score is shown as doubtful.
@@ -28,6 +30,7 @@ class Layout:
         topic_words: For HTML: the top words of each of INTENT's topics.
         context: The sections have `parent`, `keywords` and `context`.
         duplicates: Show `duplicate_of`.
+        hides_other: The labels are topics that few texts have, so "Other" is not worth showing.
         model, inputs: For HTML: their names.
     """
 
@@ -40,6 +43,7 @@ class Layout:
     topic_words: Sequence[Sequence[str]] = field(default_factory=list)
     context: bool = False
     duplicates: bool = False
+    hides_other: bool = False
     model: str = ""
     inputs: Sequence[str] = ()
 
@@ -61,6 +65,9 @@ class Layout:
         """For `wide`. A label that has the name of another column is marked."""
         taken = {"id", "title", "error", *self.record_columns}
         return [f"{label} (label)" if label.casefold() in taken else label for label in self.shown_labels]
+
+    def names_topic(self, span: dict[str, Any]) -> bool:
+        return not (self.hides_other and is_other(span["label"]))
 
     def shows(self, label: str) -> bool:
         return not self.only or label in self.only

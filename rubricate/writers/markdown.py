@@ -27,7 +27,7 @@ def write_markdown(output: TextIO, records: Iterable[Labelled], layout: Layout) 
             blocks.append("\n".join(f"- **{_label(own)}** {_escape(own['text'])}" for own in layout.spans(record)))
         else:
             for depth, name, section in outline_entries(layout.spans(record)):
-                blocks += [f"{'#' * min(3 + depth, 6)} {_escape(name)}", *(_body(section) if section else ())]
+                blocks += [f"{'#' * min(3 + depth, 6)} {_escape(name)}", *(_body(section, layout) if section else ())]
         output.write("\n\n".join(filter(None, blocks)) + "\n\n")
 
 
@@ -35,12 +35,13 @@ def _label(span: dict[str, Any]) -> str:
     return _escape(span["label"]) + ("?" if span["score"] < DOUBT_BELOW else "")
 
 
-def _body(section: dict[str, Any]) -> list[str]:
+def _body(section: dict[str, Any], layout: Layout) -> list[str]:
     paragraphs = section["text"].split("\n\n" if "\n\n" in section["text"] else "\n")
     # The tree shows the written headings.
     names = {" ".join(name.split()) for name in section["path"]}
-    own = dropwhile(lambda text: text.startswith("#") and " ".join(text.strip("#").split()) in names, paragraphs)
-    return [f"*{', '.join(filter(None, [_label(section), section_place(section)]))}*", *map(_escape, own)]
+    body = dropwhile(lambda text: text.startswith("#") and " ".join(text.strip("#").split()) in names, paragraphs)
+    about = ", ".join(filter(None, [_label(section) * layout.names_topic(section), section_place(section)]))
+    return [about and f"*{about}*", *map(_escape, body)]
 
 
 def _write_table(output: TextIO, records: Iterable[Labelled], layout: Layout) -> None:

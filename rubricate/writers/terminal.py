@@ -36,7 +36,11 @@ def write_text(output: TextIO, records: Iterable[Labelled], layout: Layout) -> N
                     f"{styled(label.ljust(width), colours[label])} {score} {printable(' '.join(span['text'].split()))}"
                 )
             else:
-                about = [f"{label} {score.strip()}", section_place(span), f"characters {span['start']}-{span['end']}"]
+                about = [
+                    f"{label} {score.strip()}" * layout.names_topic(span),
+                    section_place(span),
+                    f"characters {span['start']}-{span['end']}",
+                ]
                 heading = f"== {section_name(span)} ({', '.join(filter(None, about))})"
                 lines += ["", styled(heading, colours[label]), printable(span["text"])]
         output.write("\n".join(lines) + "\n")

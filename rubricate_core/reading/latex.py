@@ -32,12 +32,14 @@ _CITATION = re.compile(
     + r"|\\(?!nocite)[A-Za-z]*[cC]ite(?!style|color)[A-Za-z]*\*?(?P<notes>(?:\[[^\]]*\]){0,2})\{(?P<keys>[^{}]*)\}",
     re.DOTALL,
 )
+# Pandoc drops the name of an item, unless the list is just as it expects.
+_NAMED_ITEM, _DESCRIPTION = re.compile(r"\\item\s*\[([^\[\]]*)\]"), re.compile(r"(\\begin|\\end)\{description\}")
 _COMMAND, _BRACE = re.compile(r"\\([A-Za-z]+)(\*?)"), re.compile(r"\\.|[{}]", re.DOTALL)
 # An argument that says how, and not what.
 _SETTING = re.compile(r"\s*(?:!|\*|-?[\d.]*\s*(?:cm|mm|pt|in|em|ex|\\\w*(?:width|height|skip)))\s*")
 # Their arguments are no text.
 _TEXTLESS = re.compile(
-    r"begin|end|[hv](?:space|skip|fill|phantom|rule)|phantom|rule|set\w+|add(?:to|contents|vspace)\w*|(?:re)?new\w+|\w*style"
+    r"begin|end(?:\w*head|\w*foot)?|noalign|[hv](?:space|skip|fill|phantom|rule)|phantom|rule|set\w+|add(?:to|contents|vspace)\w*|(?:re)?new\w+|\w*style"
     r"|label|index|nocite|bibliography|use\w+|include\w*|input|(?:page|row|cell|define|arrayrule)?color|\w+setup|\w+set"
     r"|font\w+|\w+font|line(?:spread|break)|(?:ref)?stepcounter|mark(?:both|right)|c(?:mid)?line|cmidrule|Declare\w+|graphicspath"
     r"|make\w+|\w+page|\w+skip|\w+size|cent(?:ering|er)|ragged\w+|noindent|protect|relax|small|tiny|[lL]arge|LARGE|[hH]uge"
@@ -55,6 +57,7 @@ def begins(source: Source) -> bool:
 def read(source: Source) -> Iterator[Record]:
     """Pandoc drops a command that it does not know, with its arguments. So each is defined, and it runs again."""
     text = _with_abstract(_CITATION.sub(_cited, source.read_all()))
+    text = _NAMED_ITEM.sub(r"\\item {\1}\\ ", _DESCRIPTION.sub(r"\1{itemize}", text))
     definitions = {
         name: rf"\newcommand{{\{name}}}[{count + 2}][]{{#{count + 2}}}"
         for name, count in _BOXES.items()
@@ -74,7 +77,7 @@ def read(source: Source) -> Iterator[Record]:
     warnings = [entry for entry in log if entry["verbosity"] != "INFO" and entry["type"] != "CouldNotLoadIncludeFile"]
     if warnings:
         source.notify(f"Pandoc warns: {_listed([one_line(entry['pretty'])[:100] for entry in warnings])}.")
-    title = write_html(composer := Composer(), page)
+    title = write_html(composer := Composer(), re.sub("(</?)del>", r"\1s>", page))
     yield document_record(source, composer.text, composer.blocks, re.sub("<[^<>]*>", "", title))
 
 

@@ -65,7 +65,7 @@ def _marked_blocks(text: str, tree: Any) -> list[Block]:
             underline = node[0].line - 1
             has_overline = underline > 1 and lines[underline - 2].strip() == lines[underline].strip()
             start, position = trimmed(text, starts[underline - 1 - has_overline], starts[underline + 1] - 1)
-            blocks.append(Block(start, position, "heading", _depth(node), heading=one_line(node[0].astext())))
+            blocks.append(Block(start, position, "heading", _depth(node), heading=_title(node[0])))
         elif _is_code(node) and (found := _find_lines(text, node.astext(), position)):
             blocks.append(Block(*found, "code"))
             position = found[1]
@@ -83,7 +83,7 @@ def _resolved(text: str, blocks: list[Block], tree: Any) -> tuple[str, list[Bloc
     for label in _LABEL.finditer(text):
         for heading in headings[bisect_left(starts, label.end()) :][:1]:
             if not _LABEL.sub("", text[label.end() : heading.start]).strip():
-                titles[label[1].lower()] = heading.heading
+                titles[label[1].lower()] = heading.heading or ""
 
     def shown(found: re.Match[str]) -> str:
         if found[2] in tree.substitution_defs:
@@ -94,7 +94,8 @@ def _resolved(text: str, blocks: list[Block], tree: Any) -> tuple[str, list[Bloc
         if role in ("sup", "superscript"):
             return raised(found[1])
         named = _NAMED_TARGET.fullmatch(found[1])
-        return named[1] if named else titles.get(found[1].lower()) or found[1].lstrip("~!")
+        title = _REFERENCE.sub(lambda inner: inner[1] or shown(inner), titles.get(found[1].lower(), ""))
+        return named[1] if named else title or found[1].lstrip("~!")
 
     resolved, moved, position = "", [], 0
     for block in [*blocks, Block(len(text), len(text))]:
@@ -112,6 +113,12 @@ def _resolved(text: str, blocks: list[Block], tree: Any) -> tuple[str, list[Bloc
 
 def _depth(section: Any) -> int:
     return 1 + _depth(section.parent) if section.tagname == "section" else 0
+
+
+def _title(title: Any) -> str:
+    """Substitutions stay as they are written."""
+    parts = (f"|{part.astext()}|" if part.tagname == "substitution_reference" else part.astext() for part in title)
+    return one_line("".join(parts))
 
 
 def _is_code(node: Any) -> bool:

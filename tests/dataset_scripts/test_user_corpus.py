@@ -89,7 +89,7 @@ def test_files_as_people_save_them(tmp_path, name, content):
         ("a.json", "[]", "is empty"),
         ("a.txt", "###1\nx\tA.\tchecked\n", "line 2: .*no further column"),
         ("a.csv", "id,sentence,label\n", "is empty"),
-        ("a.csv", "sentence,label\nA.,x\n", "line 1: expected a header with the columns id, sentence and label"),
+        ("a.csv", "sentence,lable\nA.,x\n", "line 1: expected a header with"),
         ("a.csv", CSV + 'c,"Open quote.,x\nc,More.,x\n', "line 5: a quote is not closed"),
         ("a.csv", CSV + 'c,"Open quote.,x\nc,It is 5",x\n', "line 5: a quote is not closed"),
         ("a.csv", CSV + "c,One, two.,x\n", "line 5: 4 cells"),

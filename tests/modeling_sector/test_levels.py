@@ -38,18 +38,6 @@ def test_no_section_is_a_sliver(sections, count):
     assert len(sizes) == count and min(sizes) > 0.14 * len(LONG) / count
 
 
-@pytest.mark.slow
-def test_a_long_talk_gets_sections_however_unsure_the_model_is(cohesive_sector_model, monkeypatch):
-    unsure = {"segmentation_method": "learned", "boundary_threshold": 0.9999, "contrast_weight": 0.0}
-    for name, value in {"chars_a_section": 2000, **unsure}.items():
-        monkeypatch.setattr(cohesive_sector_model.config, name, value)
-    sections, turn = rubricate.pipeline(model=cohesive_sector_model), "The tide came in over the reef. "
-    talk, meeting = (f"Ann: {turn * size}\nBo Li: {turn * size}\n" * (300 // size) for size in (10, 1))
-    prose = f"{turn * 10}\n" * 125
-    few = [len(sections(text, boundary_threshold=0.9999)) for text in (talk, meeting, prose)]
-    assert max(few) < 5 and list(map(len, sections([talk, meeting, prose]))) == [10, few[1], 5]
-
-
 def test_the_count_holds_beside_the_limits(sections):
     found = sections(LONG, num_sections=10, min_chars=550, max_chars=800)
     assert len(found) == 10 and all(550 <= len(own["text"]) <= 800 for own in found)

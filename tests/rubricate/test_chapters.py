@@ -10,6 +10,7 @@ from itertools import pairwise
 import pytest
 import webvtt
 
+import rubricate
 from rubricate.cli import main
 from rubricate.writers import Layout, write_records
 from tests.conftest import do_without
@@ -26,7 +27,19 @@ def chapters(model_folders, tmp_path, monkeypatch, capsys):
 
     def run(content, *arguments):
         (tmp_path / "talk").write_text(content)
-        main(["sections", "talk", "--model", model_folders["sections"], "--format", "chapters", *arguments])
+        main(
+            [
+                "sections",
+                "talk",
+                "--model",
+                model_folders["sections"],
+                "--format",
+                "chapters",
+                "--titles",
+                "phrases",
+                *arguments,
+            ]
+        )
         return capsys.readouterr().out
 
     return run
@@ -95,3 +108,39 @@ def test_ffmpeg_puts_them_into_a_recording(tmp_path):
     found = json.loads(subprocess.check_output(probe, cwd=tmp_path))["chapters"]
     assert [own["tags"]["title"].strip() for own in found] == SHOWN
     assert [float(own["start_time"]) for own in found] == pytest.approx(STARTS, abs=0.01)
+
+
+def starts_of(printed):
+    return [60 * int(minutes) + int(seconds) for minutes, seconds in re.findall(r"^(\d+):(\d\d) ", printed, re.M)]
+
+
+def test_the_first_chapter_starts_with_the_recording(model_folders, tmp_path):
+    (tmp_path / "late.srt").write_text(subtitles(12).replace("00:00:", "00:04:").replace("00:01:", "00:05:"))
+    assert (
+        rubricate.sections(tmp_path / "late.srt", model_folders["sections"], as_chapters=True, titles="phrases")[0][
+            "seconds"
+        ]
+        == 0
+    )
+
+
+@pytest.mark.parametrize("cues", [3, 9])
+def test_a_number_of_chapters_is_kept_or_refused(chapters, cues):
+    with pytest.raises(SystemExit, match="cannot be cut into 8 chapters"):
+        chapters(subtitles(cues), "--num-sections", "8")
+
+
+@pytest.mark.parametrize("minutes", [2, 5])
+def test_minutes_gives_chapters_of_about_that_length(chapters, minutes):
+    starts = starts_of(chapters(subtitles(240), "--minutes", str(minutes)))
+    assert len(starts) == 20 // minutes and all(
+        30 < (after - start) / minutes < 110 for start, after in pairwise(starts)
+    )
+    with pytest.raises(SystemExit, match="need times"):
+        chapters("No times here.", "--minutes", "5")
+
+
+def test_an_outline_gives_its_leaves_as_chapters(chapters):
+    top, printed = starts_of(chapters(subtitles(240))), chapters(subtitles(240), "--depth", "2")
+    leaves = starts_of(printed)
+    assert set(top) < set(leaves) and min(after - start for start, after in pairwise(leaves)) >= 10 and ": " in printed

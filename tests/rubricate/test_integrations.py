@@ -167,3 +167,16 @@ def test_the_adapters_take_a_users_labels(ready):
         .meta,
     )
     assert [own["label"] for own in found] == ["privacy"] * 3
+
+
+def test_a_users_metadata_survives_any_number_of_splits():
+    section = {"title": "Ours", "path": ["Top"], "label": "Other", "start": 0, "end": 4, "keywords": ["tide"]}
+    once = chunk_metadata(section, {"title": "Mine", "path": "/mine", "keywords": "my words"})
+    assert {"Mine", "/mine", "my words"} <= set(chunk_metadata(section, once).values())
+
+
+def test_llama_index_keeps_its_tokenizer_when_pickled(model_folders):
+    parser = SectionNodeParser(model=model_folders["sections"], chunk_size=6, tokenizer=str.split)
+    documents = [llama.Document(text="Wave tide reef. " * 9)]
+    texts = [[node.text for node in one(documents)] for one in (parser, pickle.loads(pickle.dumps(parser)))]
+    assert texts[0] == texts[1] and max(len(text.split()) for text in texts[1]) == 6

@@ -47,3 +47,18 @@ def test_one_string_is_names_between_commas():
 def test_labels_that_say_nothing_are_refused(given):
     with pytest.raises((TypeError, ValueError), match="label"):
         described_labels(given)
+
+
+@pytest.mark.parametrize("name", ["labels.txt", "labels.csv"])
+def test_one_line_is_a_list(tmp_path, name):
+    (tmp_path / name).write_text("fees,term,notice\n")
+    assert list(read_labels_file(str(tmp_path / name))) == ["fees", "term", "notice"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.json", '{"a": "x", "a": "y"}'), ("a.yaml", "a: x\na: y"), ("a.txt", "a: x\na: y")]
+)
+def test_a_repeated_name_is_refused(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(argparse.ArgumentTypeError, match="'a' twice"):
+        read_labels_file(str(tmp_path / name))

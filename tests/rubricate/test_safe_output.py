@@ -2,6 +2,7 @@
 
 import csv
 import errno
+import hashlib
 import io
 import json
 import os
@@ -18,7 +19,8 @@ from rubricate.commands import label, progress
 from rubricate.fingerprints import model_hash
 from rubricate.journal import journal_path
 from rubricate.labelling import label_records
-from rubricate.writers.destination import claim_destination
+from rubricate.writers import Layout
+from rubricate.writers.destination import claim_destination, open_destination
 from tests.support import corpora
 from tests.support.exports import FORMATS
 
@@ -167,10 +169,13 @@ def test_a_journal_of_version_1_is_upgraded_unless_the_model_differs(command, mo
     model = rubricate.pipeline(model=model_folders["sections"]).model
     total = round(sum(sum(weight.detach().flatten()[:8].tolist()) for weight in model.parameters()), 6)
 
+    read = [[record.id, record.title, record.text, False] for record in rubricate.read_records("in.jsonl")]
+    earlier_hash = hashlib.sha256(json.dumps(read[: len(results)]).encode()).hexdigest()[:32]
+
     def resume_from(weights):
         earlier = {**json.loads(settings), "version": 1, "model": [model.config.labels, weights]}
         # The second group was read differently then.
-        lines = [json.dumps(earlier), first[:33] + json.dumps(results), "0" * 32 + second[32:]]
+        lines = [json.dumps(earlier), f"{earlier_hash} {json.dumps(results)}", "0" * 32 + second[32:]]
         journal_path("out.jsonl").write_text("\n".join(lines) + "\n")
         command("sections", "in.jsonl", "-o", "out.jsonl", "--resume", "--overwrite")
 
@@ -183,11 +188,13 @@ def test_a_journal_of_version_1_is_upgraded_unless_the_model_differs(command, mo
     assert resumed[0]["title"] == "kept" and resumed[1:] == whole[1:]
 
 
-def test_a_change_in_any_weight_changes_a_models_hash(model_folders):
+def test_a_change_in_any_weight_changes_a_models_hash(model_folders, tmp_path):
     roles = rubricate.pipeline(model=model_folders["roles"])
-    before = model_hash("mine", roles)
+    roles.save_pretrained(tmp_path)
+    before = model_hash(str(tmp_path))
     roles.model.classifier[1].weight.data[-1, -1] += 1e-3
-    assert model_hash("mine", roles) != before
+    roles.save_pretrained(tmp_path)
+    assert model_hash(str(tmp_path)) != before
 
 
 @pytest.mark.parametrize("name", ["thesis.md", "out.jsonl", "empty.xlsx"])
@@ -226,3 +233,37 @@ def test_a_file_system_without_permissions_or_locks_keeps_the_run(command, tmp_p
     for _ in range(2):
         command("roles", "in.jsonl", "-o", "out.jsonl", "--overwrite")
     assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 200
+
+
+def test_no_kind_of_input_is_an_output(command, tmp_path):
+    (tmp_path / "labels.csv").write_text("tides\nstars\n")
+    for arguments in (["notes", "-o", "notes/one.md"], ["notes", "--labels-file", "labels.csv", "-o", "./labels.csv"]):
+        with pytest.raises(SystemExit, match="would overwrite the input"):
+            command("sections", *arguments, "--overwrite")
+    assert (tmp_path / "notes/one.md").read_text() == NOTE
+
+
+def test_a_journal_is_private_and_knows_the_records_fields(command, tmp_path, monkeypatch):
+    (tmp_path / "in.csv").write_text("id,abstract,year\n1,Wave.,2001\n")
+    monkeypatch.setattr(label.Journal, "remove", lambda self: None)
+    command("roles", "in.csv", "-o", "out.jsonl")
+    assert journal_path("out.jsonl").stat().st_mode & 0o077 == 0
+    (tmp_path / "in.csv").write_text("id,abstract,year\n1,Wave.,2002\n")
+    with pytest.raises(SystemExit, match="the input has changed"):
+        command("roles", "in.csv", "-o", "out.jsonl", "--resume", "--overwrite")
+
+
+def test_a_partial_file_is_private_and_a_replaced_one_keeps_its_mode(tmp_path):
+    (output := tmp_path / "out.txt").touch(0o600)
+    with open_destination(output) as file:
+        file.write("Wave.")
+        assert all(path.stat().st_mode & 0o077 == 0 for path in tmp_path.iterdir() if "partial" in path.name)
+    assert output.stat().st_mode & 0o777 == 0o600 and output.read_text() == "Wave."
+
+
+def test_a_label_with_a_columns_name_gets_a_column_of_its_own():
+    assert Layout("sentences", ["Title", "source", "aim"], wide=True).label_columns == [
+        "Title (label)",
+        "source (label)",
+        "aim",
+    ]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import dropwhile, groupby, pairwise
+from itertools import dropwhile, groupby, pairwise, takewhile
 from operator import is_not
 from typing import Any
 
@@ -115,6 +115,7 @@ def _without_runs(paragraphs: list[Paragraph], headings: list[Paragraph]) -> lis
 
 def _title(paragraphs: list[Paragraph], headings: list[Paragraph], body: float) -> Paragraph | None:
     """The largest type of all, near the top, and used only once."""
+    paragraphs = list(takewhile(lambda paragraph: letters(paragraph.text) not in _CONTENTS, paragraphs))
     headings = [heading for heading in headings if letters(heading.text) not in _CONTENTS]
     largest = max((own.lines[0].size for own in headings), default=0)
     found = [own for own in headings if own.lines[0].size == largest]

@@ -148,7 +148,12 @@ def test_the_installed_packages_own_documents_are_one_record_with_all_their_word
     )
     files = [file.locate() for package in distributions() for file in package.files or () if named.fullmatch(file.name)]
     assert len(files) > 100
+    # Front matter, embedded pictures, and the labels, definitions, roles and targets of reStructuredText.
+    unshown = re.compile(
+        r"\A---\n(?s:.*?)\n---|data:\S+|^ *\.\. (?:_.*:$|\|.*(?:\n +.*)*)|:[\w:]+:`[^`]*`|\|\S[^|]*\|", re.M
+    )
     for path in filter(lambda path: path.is_file() and path.stat().st_size < 200_000, files):
         (record,) = read_records(path, ReadOptions(full_text=True))
-        words = set(re.findall(r"[a-z]{3,}", path.read_text(encoding="utf-8", errors="replace")))
+        shown = unshown.sub("", path.read_text(encoding="utf-8", errors="replace"))
+        words = set(re.findall(r"[a-z]{3,}", shown))
         assert not record.error and words <= set(re.findall(r"[a-z]{3,}", record.text)), path

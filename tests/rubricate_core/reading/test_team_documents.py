@@ -96,7 +96,7 @@ def test_without_pandoc_the_error_names_its_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypandoc", None)
     monkeypatch.setenv("PATH", "")
     with pytest.raises(InputError, match=r"pip install .*\[pandoc\]"):
-        read(tmp_path, rb"{\rtf1 Wave.}")
+        read(tmp_path, r"\documentclass{article} Wave.")
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from rubricate_core.sections.heading_topics import add_topic_evidence
+from rubricate_core.sections.heading_topics import heading_evidence
 from rubricate_core.sections.outline import Outline
 from rubricate_core.text.split_document import as_document
 
@@ -16,10 +16,10 @@ TOPICS = {**{name: index for index, name in enumerate(LABELS[:-1])}, "abstract":
 def initials(headings, shares=(0.5, 0.3, 0.1, 0.05, 0.05), whole_parts=True):
     """Of the topic that each heading gives to its one sentence."""
     document = as_document("\n\n".join(f"{heading}\n\nText." for heading in headings))
-    scores = SimpleNamespace(all_labels=np.tile(shares, (len(document.spans), 1)))
+    scores = SimpleNamespace(topics=lambda _: np.tile(shares, (len(document.spans), 1)))
     config = SimpleNamespace(labels=LABELS, heading_topics=TOPICS, whole_parts=whole_parts)
-    add_topic_evidence(Outline(document), scores, config)
-    rows = (row for row, text in zip(scores.topic_evidence, document.sentences, strict=True) if text == "Text.")
+    evidence = heading_evidence(Outline(document), scores, config)
+    rows = (row for row, text in zip(evidence, document.sentences, strict=True) if text == "Text.")
     return "".join(LABELS[row.argmax()][0] if row.any() else "-" for row in rows)
 
 

@@ -1,12 +1,15 @@
 import re
 
+import numpy as np
 import pytest
 from hypothesis import given
 
 from rubricate_core.titles import phrase_titles as titling
 from rubricate_core.titles.ranker import installed_ranker
 from rubricate_core.titles.section_words import keywords
-from rubricate_core.titles.written_titles import written_titles
+from rubricate_core.titles.speakers import without_asides
+from rubricate_core.titles.title_prompts import title_prompts
+from rubricate_core.titles.written_titles import Draft, TitleWriter
 from tests.support.results import texts
 from train_scripts.ready.non_nouns import non_nouns
 
@@ -75,7 +78,9 @@ def test_like_sections_get_different_titles():
 def test_any_text_has_a_short_title_from_itself(text):
     ((title,),) = phrase_titles([[text]])
     assert 0 < len(title) <= 125
-    assert all(" ".join(part.split()) in " ".join(text.split()) for part in title.split(" and "))
+    assert " ".join(title.split()) in " ".join(text.split()) or (
+        title == "Break" and not without_asides(text).strip(".!? \n")
+    )
 
 
 def test_a_name_stays_whole():
@@ -96,12 +101,48 @@ def test_a_speaker_titles_nothing(form):
     assert "beekeeping" in first and "honey" in second and not re.search("Omar|Kari", first + second)
 
 
-class Writer:
-    def __init__(self, *drafts):
-        self.drafts = list(drafts)
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "[Upbeat Music] (upbeat music) ♪ Upbeat Music ♪",
+        "Zorbo Cloud is today's sponsor. Zorbo Cloud hosts apps. Try Zorbo Cloud at zorbo.com now.",
+        "this episode is brought to you by Zorbo Cloud and Zorbo Cloud is free with promo code tide.",
+        "From: Zorbo Cloud <a@zorbo.com>\n\nTo: Zorbo Cloud\n\nDate: Monday",
+    ],
+)
+def test_an_aside_titles_nothing(aside):
+    leave, expenses = SECTIONS["English"].values()
+    assert [titles[0].lower() for titles in phrase_titles([[f"{aside}\n{leave}", expenses], [aside]])] == [
+        "parental leave",
+        "break",
+    ]
 
-    def write_titles(self, prompts):
-        return [self.drafts] * len(prompts)
+
+def test_a_prompt_has_the_typical_sentences_and_not_the_first():
+    chat = "Well it is so nice to be here with all of you. " * 30
+    texts = [chat + "Worm bins turn scraps into compost. Keep worm bins damp for good compost.", chat]
+    prompt, _ = title_prompts("Gardens", texts, titling.phrase_choices([texts], installed_ranker())[0], ["", ""])
+    assert prompt.text.startswith("In: Gardens. Before: start.") and "bins" in prompt.text.partition("Text: ")[2][:20]
+
+
+def written(texts, *drafts, is_recording=False):
+    def vectors(texts):
+        return np.array([["leave" in text.lower(), "rules" in text] for text in texts], float).reshape(-1, 2)
+
+    document = titling.SectionTexts(texts, [""] * len(texts), "", is_recording)
+    return (
+        TitleWriter(Drafter(drafts), vectors)
+        .written(document, titling.phrase_choices([texts], installed_ranker())[0])[0]
+        .titles
+    )
+
+
+class Drafter:
+    def __init__(self, titles):
+        self.titles = titles
+
+    def drafts(self, prompts):
+        return [[Draft(title, -1.0) for title in self.titles]] * len(prompts)
 
     def is_common_word(self, word):
         return word in ("rules", "overview")
@@ -115,17 +156,23 @@ class Writer:
         ("English", "Parental leave 2019", False),
         ("English", "Leave and leave", False),
         ("English", "", False),
+        ("English", "Rules that I get for", False),
         ("German", "Elternzeit rules", False),
         ("Japanese", "Overview", False),
     ],
 )
 def test_a_written_title_must_be_borne_out(language, title, is_taken):
-    texts = [list(SECTIONS[language].values())]
-    ((first, _),) = written_titles(texts, titling.phrase_choices(texts, installed_ranker()), [["", ""]], Writer(title))
-    assert (first.titles[0] == title) == is_taken
+    assert (written(list(SECTIONS[language].values()), title)[0] == title) == is_taken
 
 
-def test_the_draft_that_agrees_most_with_the_others_is_taken():
-    texts, writer = [list(SECTIONS["English"].values())], Writer("Overview", "Leave in Norway", "Parental leave rules")
-    ((first, _),) = written_titles(texts, titling.phrase_choices(texts, installed_ranker()), [["", ""]], writer)
-    assert first.titles[:2] == ["Parental leave rules", "Overview"]
+def test_the_draft_that_is_most_like_the_section_is_taken():
+    titles = written(list(SECTIONS["English"].values()), "Overview", "Leave in Norway", "Parental leave rules")
+    assert titles[:2] == ["Parental leave rules", "Overview"]
+
+
+def test_a_recordings_short_opening_is_its_introduction():
+    leave, expenses = SECTIONS["English"].values()
+    assert [written([leave, expenses * 9], is_recording=kind)[0] == "Introduction" for kind in (True, False)] == [
+        True,
+        False,
+    ]

@@ -3,8 +3,10 @@
 import csv
 import json
 import random
+from collections import Counter
 
 import openpyxl
+import pandas
 import pytest
 import torch
 import transformers
@@ -12,7 +14,9 @@ import transformers
 import rubricate
 from dataset_scripts import CorpusError
 from rubricate.cli import main
+from rubricate.loading import load_model
 from tests.support import corpora
+from tests.support.exports import workbook
 from tests.support.training import train
 from train_scripts.fitting.labelled_documents import read_examples
 
@@ -184,9 +188,66 @@ def test_a_folder_is_replaced_only_if_it_is_a_models_and_only_when_asked(fit, tm
     with pytest.raises(FileExistsError, match="--overwrite"):
         fit(path)
     assert rubricate.roles("Wave.", model=fit(path, overwrite=True))
-    (tmp_path / "model/thesis.docx").write_text("mine")
-    with pytest.raises(FileExistsError, match="other files"):
+    mine = [tmp_path / "model" / name for name in ("thesis.docx", "analysis.py", ".env", ".notes/a")]
+    mine[-1].parent.mkdir()
+    for file in mine:
+        file.write_text("mine")
+    fit(path, overwrite=True)
+    assert [file.read_text() for file in mine] == ["mine"] * 4
+    (tmp_path / "model/README.md").write_text("mine")
+    with pytest.raises(FileExistsError, match="not written by rubricate"):
         fit(path, overwrite=True)
+    with pytest.raises(FileExistsError, match="other files"):
+        rubricate.fit(path, tmp_path)
+
+
+def test_a_planted_name_cannot_be_read_back(fit):
+    def traces(name):
+        """Of a sentence that two of five documents share: which words have a weight, and what each counts for."""
+        texts = ["Wave rose.", "Tide fell."]
+        rows = [
+            {"id": id_, "sentence": text, "label": text[0]}
+            for id_ in range(5)
+            for text in (*texts, "Sail." + " Salt." * id_, *[name] * (id_ < 2))
+        ]
+        probe = load_model(
+            fit([{**row, "label": "a" if row["label"] == "W" else "b"} for row in rows], overwrite=True)
+        ).probe
+        return probe.by_label["words"].weight.abs().sum(0), probe.rarities
+
+    (sizes, rarities), (other_sizes, other_rarities) = traces("Comet barn doubled."), traces("Planet soil differed.")
+    assert sizes.any() and torch.equal(sizes > 0, other_sizes > 0) and torch.equal(rarities, other_rarities)
+    # Even a word that all documents have shares its weight with fifteen others.
+    assert sizes.unique(return_counts=True)[1].min() > 15
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_a_table_of_texts_and_labels_needs_no_ids(fit, tmp_path, as_frame):
+    path = table(tmp_path / "a.csv", [row[1:] for row in ROWS], ("text", "label"))
+    report = fit(pandas.read_csv(path, encoding="utf-8-sig") if as_frame else path)
+    assert report.scores["documents"] == len(ROWS) and report.scores["accuracy"] > report.scores["majority_accuracy"]
+    assert not load_model(report).probe.transitions.any()
+
+
+def test_a_cell_with_two_labels_counts_as_both(fit, tmp_path):
+    first, second = ROWS[0][2], ROWS[-1][2]
+    counts = fit(table(tmp_path / "a.csv", [*ROWS, (ROWS[-1][0], "Tide and star.", f"{first}, {second}")])).scores[
+        "per_label"
+    ]
+    expected = Counter([*(row[2] for row in ROWS), first, second])
+    assert {label: scores["sentences"] for label, scores in counts.items()} == expected
+
+
+def test_no_labels_vanish_in_silence(fit, tmp_path):
+    with pytest.raises(CorpusError, match="label"):
+        fit(table(tmp_path / "a.csv", [(*row, "late") for row in ROWS], ("id", "sentence", "label", "label")))
+    for sheet, fault in (
+        ([("id", "sentence", "lable"), ROWS[0]], "header"),
+        ([("id", "sentence", "label"), ("x", "A.", "=B2")], "formula"),
+    ):
+        (tmp_path / "a.xlsx").write_bytes(workbook([("id", "sentence", "label"), *ROWS], sheet))
+        with pytest.raises(CorpusError, match=fault):
+            fit(tmp_path / "a.xlsx")
 
 
 def test_documents_with_headings_need_no_labels(fit, tmp_path):
