@@ -111,11 +111,9 @@ def _published_setting(store: Store) -> str:
 
 def write_tables(store: Store) -> None:
     perplexity, coherence = _topic_tables(store)
-    blocks = {
-        "intent labels": _label_table(store),
-        "intent perplexity": perplexity,
-        "intent npmi": coherence,
-    }
+    blocks = {}
+    if any(store.get(run.name) for run in planned_runs(published=False)):
+        blocks = {"intent labels": _label_table(store), "intent perplexity": perplexity, "intent npmi": coherence}
     if any(store.get(run.name) for run in planned_runs(published=True)):
         blocks["intent published setting"] = _published_setting(store)
     write_blocks(store.page, blocks)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 from dataset_scripts.wikisection import CONFIGURATIONS
@@ -11,7 +12,7 @@ from modeling_sector.configuration_sector import PAPER_ENCODERS
 from train_scripts.scoring.sector import score_sector
 
 from . import sector_baselines as baselines
-from .page import cell, table, write_blocks
+from .page import NOT_RUN, cell, table, write_blocks
 from .store import Scores, Store, parse_arguments
 
 METHODS: dict[str, dict[str, Any]] = {
@@ -21,6 +22,7 @@ METHODS: dict[str, dict[str, Any]] = {
     "bemd": {"method": "bemd", "bemd_form": "lagged"},
     "bemd, symmetric": {"method": "bemd", "bemd_form": "symmetric"},
 }
+SEEDS = (42, 43, 44)
 WIKISECTION = tuple(f"wikisection_{name}" for name in CONFIGURATIONS)
 
 _PUBLISHED_FLAGS = (
@@ -39,10 +41,11 @@ _PUBLISHED_FLAGS = (
 class Run:
     corpus: str
     sentence_encoder: str
+    seed: int = SEEDS[0]
 
     @property
     def name(self) -> str:
-        return f"sector-{self.corpus}-{self.sentence_encoder}"
+        return f"sector-{self.corpus}-{self.sentence_encoder}-seed{self.seed}"
 
     def flags(self) -> list[str]:
         flags = [] if self.sentence_encoder == "emb" else ["--sentence_encoder", self.sentence_encoder]
@@ -50,7 +53,7 @@ class Run:
             flags += [*_PUBLISHED_FLAGS, "--early_stopping_patience", "5"]
         if self.corpus.startswith("wikisection_de") and self.sentence_encoder == "emb":
             flags += ["--encoder", "google-bert/bert-base-multilingual-cased"]
-        return flags
+        return [*flags, "--seed", str(self.seed)]
 
     def train(self, store: Store) -> tuple[SectorModel, Scores]:
         folder, results = store.train("sector", self.name, self.corpus, self.flags())
@@ -64,7 +67,8 @@ class Run:
         return {**results, "methods": {**others, "bemd": results["test"]}}
 
 
-GENERAL, GERMAN = Run("wiki_general", "emb"), Run("wiki_german", "bloom")
+# The paper's best sentence encoder.
+HEADLINE = [Run("wiki_disease", "bloom", seed) for seed in SEEDS]
 
 
 def _segmenter_baselines(store: Store, corpus: str) -> Scores:
@@ -86,11 +90,6 @@ def _disease_baselines(store: Store) -> Scores:
     }
 
 
-def _heading_baselines(store: Store, corpus: str) -> Scores:
-    frequent = baselines.score_frequent_headings(store.splits(corpus))
-    return {**_segmenter_baselines(store, corpus), "Heading words by frequency": frequent}
-
-
 _COLUMNS = {
     "pk": "Pk",
     "window_diff": "WindowDiff",
@@ -104,28 +103,26 @@ _COLUMNS = {
 }
 
 
-def _corpus_table(store: Store, runs: Sequence[Run], columns: Sequence[str]) -> str:
+def _disease_table(store: Store) -> str:
+    kept = [scores["methods"] for run in HEADLINE if (scores := store.get(run.name))]
     rows = [
-        [f"`{run.sentence_encoder}`, {name}", *(cell(store.get(run.name), "methods", name, key) for key in columns)]
-        for run in runs
+        [
+            f"`bloom`, {name}",
+            *(f"{100 * fmean(run[name][key] for run in kept):.1f}" if kept else NOT_RUN for key in _COLUMNS),
+        ]
         for name in METHODS
     ]
-    simple = store.get(f"sector-baselines-{runs[0].corpus}") or {"Baselines": None}
-    rows += [[name, *(cell(scores, key) for key in columns)] for name, scores in simple.items() if name != "cpu"]
-    return table([f"`{runs[0].corpus}`", *(_COLUMNS[key] for key in columns)], rows)
+    simple = store.get("sector-baselines-wiki_disease") or {"Baselines": None}
+    rows += [[name, *(cell(scores, key) for key in _COLUMNS)] for name, scores in simple.items() if name != "cpu"]
+    return table([f"`wiki_disease`, the mean of {len(kept)} seeds", *_COLUMNS.values()], rows)
 
 
 def write_tables(store: Store) -> None:
-    without_topics = ["pk", "window_diff", *(key for key in _COLUMNS if key.startswith("heading"))]
     published_rows = [
         [f"`{encoder}`", *(cell(store.get(Run(corpus, encoder).name), "test", "f1") for corpus in WIKISECTION)]
         for encoder in PAPER_ENCODERS
     ]
-    blocks = {
-        "sector disease": _corpus_table(store, [Run("wiki_disease", name) for name in PAPER_ENCODERS], list(_COLUMNS)),
-        "sector general": _corpus_table(store, [GENERAL], without_topics),
-        "sector german": _corpus_table(store, [GERMAN], without_topics),
-    }
+    blocks = {"sector disease": _disease_table(store)}
     if any(store.get(Run(corpus, encoder).name) for corpus in WIKISECTION for encoder in PAPER_ENCODERS):
         header = ["SECTOR's F1, bemd", *(f"`{name}`" for name in CONFIGURATIONS)]
         blocks["sector published setting"] = table(header, published_rows)
@@ -134,15 +131,13 @@ def write_tables(store: Store) -> None:
 
 def main(argv: Sequence[str] | None = None) -> None:
     store, published = parse_arguments(argv, __doc__)
-    runs = [Run(corpus, name) for corpus in (WIKISECTION if published else ["wiki_disease"]) for name in PAPER_ENCODERS]
+    runs = [Run(corpus, name) for corpus in WIKISECTION for name in PAPER_ENCODERS] if published else HEADLINE
     try:
-        for run in runs if published else [*runs, GENERAL, GERMAN]:
+        for run in runs:
             store.measure(run.name, run.corpus, partial(run.measure, store))
         if published:
             return
         store.measure("sector-baselines-wiki_disease", "wiki_disease", partial(_disease_baselines, store))
-        for corpus in (GENERAL.corpus, GERMAN.corpus):
-            store.measure(f"sector-baselines-{corpus}", corpus, partial(_heading_baselines, store, corpus))
     finally:
         write_tables(store)
 

@@ -1,7 +1,7 @@
 """A user's own labels: python -m benchmarks.own_labels --data_dir DIR"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..page import cell, table, two_digits, write_blocks
@@ -10,8 +10,9 @@ from .ours import CURVE_SIZES, measure_examples, measure_names
 from .peers import LANGUAGE_MODEL, NLI_MODEL, measure_language_model, measure_nli, measure_setfit
 from .trades import TRADES
 
-_MEASURES = {
+_MEASURES: dict[str, tuple[Callable[[Store, str], Scores], tuple[str, ...]]] = {
     "fit": (measure_examples, ("roles", "sections")),
+    "small": (partial(measure_examples, small=True), ("roles", "sections")),
     "names": (measure_names, ("sections",)),
     "setfit": (measure_setfit, ("roles", "sections")),
     "nli": (measure_nli, ("roles", "sections")),
@@ -53,11 +54,11 @@ def _curve_picture(curves: dict[str, Scores]) -> str:
 def write_tables(store: Store) -> None:
     curves, curve_rows, examples, names, other = dict[str, Scores](), [], [], [], []
     for corpus, trade in TRADES.items():
-        fit, named, setfit, nli, model = (store.get(f"own-{kind}-{corpus}") for kind in _MEASURES)
+        fit, small, named, setfit, nli, model = (store.get(f"own-{kind}-{corpus}") for kind in _MEASURES)
         title, seconds = f"`{corpus}`", partial(cell, scale=1, digits=0)
         curves |= {corpus: fit["curve"]} if fit else {}
         curve_rows.append([title, *(cell(fit, "curve", str(size), "accuracy") for size in CURVE_SIZES)])
-        times = [seconds(fit, "seconds"), _both(setfit), seconds(setfit, "seconds")]
+        times = [seconds(fit, "seconds"), _both(small), _both(setfit), seconds(setfit, "seconds")]
         examples.append([title, trade.given, _both(fit, "majority"), _both(fit), *times])
         rates = ", ".join(map(_rate, (named, nli, model)))
         names.append(
@@ -68,7 +69,9 @@ def write_tables(store: Store) -> None:
     models = [name.rpartition("/")[2] for name in (NLI_MODEL, LANGUAGE_MODEL)]
     blocks = {
         "curve": table(["Documents", *map(str, CURVE_SIZES)], curve_rows),
-        "examples": table(["Corpus", "Documents", "Majority", "`fit`", "Seconds", peer, "Seconds"], examples),
+        "examples": table(
+            ["Corpus", "Documents", "Majority", "`fit`", "Seconds", "`fit --small`", peer, "Seconds"], examples
+        ),
         "names": table(
             ["By name", "Majority", "Ours", "with headings written in", *models, "Sentences a second"], names
         ),

@@ -12,7 +12,7 @@ import torch
 import rubricate
 from rubricate_core.sections.section import is_other
 from train_scripts.fitting.labelled_documents import LabelledDocument
-from train_scripts.fitting.probe_models import name_vectors, probe_inputs, probe_model
+from train_scripts.fitting.probe_models import name_vectors, probe_inputs, probe_model, static_probe_model
 from train_scripts.fitting.probe_solving import LEANINGS, Example, solve_probe
 from train_scripts.starting.pretrained import MINILM
 
@@ -24,19 +24,19 @@ CURVE_SIZES, DRAWS = (2, 5, 10, 20), 3
 _POOL, _NAMES_GIVEN = 30, 3
 
 
-def measure_examples(store: Store, corpus: str) -> Scores:
+def measure_examples(store: Store, corpus: str, small: bool = False) -> Scores:
     """As `fit` does it, with each sentence encoded once. The draws are successive blocks of training documents."""
     (task, given, _), test = TRADES[corpus], held_out(store, corpus)
     pool, wanted = documents_of(store.splits(corpus)["train"], task, _POOL), labels_in(test)
     labels = sorted(set(filter(None, labels_in(pool))))
-    model = probe_model(task, MINILM, labels)
+    model = (static_probe_model if small else probe_model)(task, MINILM, labels)
     start, inputs = time.perf_counter(), list(probe_inputs(model, [own.document for own in pool]))
     reading = (time.perf_counter() - start) * given / len(pool)
     start, test_inputs = time.perf_counter(), list(probe_inputs(model, [own.document for own in test]))
     rate, names = len(wanted) / (time.perf_counter() - start), name_vectors(model)
     ids = (torch.tensor([labels.index(label) if label else -1 for label in own.labels]) for own in pool)
     examples, curve, solving = list(map(Example, inputs, ids)), {}, 0.0
-    for size in (size for size in CURVE_SIZES if size <= len(pool)):
+    for size in (size for size in CURVE_SIZES if size <= len(pool) and (size == given or not small)):
         runs = []
         for draw in range(DRAWS):
             start = time.perf_counter()

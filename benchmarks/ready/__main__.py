@@ -4,10 +4,9 @@ import hashlib
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from rubricate.stages import InstalledStages
 from rubricate_core.ready.manifests import READY_MODELS, TITLE_ADAPTER, read_manifest
-from rubricate_core.ready.sources import HubOptions
 from rubricate_core.titles.ranker import ranker_path
-from train_scripts.ready.title_writer import shipped_writer
 
 from ..store import Scores, Store, argument_parser, store_of
 from .cards import write_card
@@ -22,7 +21,7 @@ MEASURES: dict[str, Callable[[Store], Scores]] = {
     "papers": measure_papers,
     "titles": lambda store: {
         "phrases": measure_titles(store),
-        "generated": measure_titles(store, shipped_writer(HubOptions())),
+        "generated": measure_titles(store, InstalledStages({}).title_writer(is_required=True)),
     },
 }
 

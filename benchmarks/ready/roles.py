@@ -23,9 +23,9 @@ def score_roles(model: Any, corpus: str, split: Split) -> Scores:
     return {key: scores[key] for key in ("micro_f1", "strict_micro_f1", "calibration_error", "seen_documents")}
 
 
-def score_rows(name: str, split: Split) -> Scores:
+def score_rows(name: str, split: Split, **options: Any) -> Scores:
     """`split` has our labels."""
-    found = [own for result in rubricate.roles(split.rows, name) for own in result]
+    found = [own for result in rubricate.roles(split.rows, name, **options) for own in result]
     accepted = [[split.labels[id_] for id_ in ids] for row in split.rows for ids in accepted_labels(row)]
     is_right = [own["label"] in labels for own, labels in zip(found, accepted, strict=True)]
     sure = [right for own, right in zip(found, is_right, strict=True) if own["score"] >= SURE]

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from ..store import Scores, Store, argument_parser, store_of
 from . import scaling, throughput
 from .fast_accuracy import measure_fast_accuracy
+from .fitted import measure_fitted
 from .tables import write_tables
 
 Measure = Callable[[Store, int], Scores]
@@ -19,13 +20,13 @@ _MEASURES: dict[str, tuple[str, Measure]] = {
     "export": ("pmc_rct", throughput.measure_export),
     "training": ("pmc_rct", throughput.measure_training_step),
     "general": ("wiki_general", throughput.measure_general),
-    "diseases": ("wiki_disease", throughput.measure_diseases),
+    "fitted": ("pmc_rct", measure_fitted),
     "length": ("wiki_general", scaling.measure_long_documents),
     "lines": ("wiki_general", scaling.measure_short_lines),
     "records": ("pmc_rct", scaling.measure_many_records),
     "start": ("pmc_rct", scaling.measure_cold_start),
     "cores": ("wiki_general", scaling.measure_cores),
-    "accuracy": ("wiki_disease", measure_fast_accuracy),
+    "accuracy": ("pmc_rct", measure_fast_accuracy),
 }
 
 

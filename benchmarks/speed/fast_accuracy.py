@@ -1,18 +1,14 @@
 """What the fast mode costs in accuracy."""
 
-from train_scripts.scoring.sector import score_sector
+from train_scripts.ready.abstracts_corpus import under_our_labels
 
-from ..ready.roles import ABSTRACT_CORPORA, score_roles
+from ..ready.roles import score_rows
 from ..store import Scores, Store
-from .throughput import fast_pipelines
+
+FAST_CORPORA = ("biorc800", "raamove", "pmc_rct")
 
 
 def measure_fast_accuracy(store: Store, repeats: int) -> Scores:
     """The scores in fp32 are those that `benchmarks.ready` keeps."""
-    scores = {
-        mode: {corpus: score_roles(roles.model, corpus, store.splits(corpus)["test"]) for corpus in ABSTRACT_CORPORA}
-        for mode, roles in fast_pipelines("abstracts").items()
-    }
-    for mode, sections in fast_pipelines("diseases").items():
-        scores[mode]["test"] = score_sector(sections.model, store.splits("wiki_disease")["test"], headings=False)
-    return scores
+    tests = {corpus: under_our_labels(corpus, store.splits(corpus)["test"]) for corpus in FAST_CORPORA}
+    return {corpus: score_rows("abstracts", test, fast=True, device="cpu") for corpus, test in tests.items()}

@@ -35,7 +35,7 @@ from rubricate.cli import main
 main(sys.argv[1:])
 print(json.dumps({"megabytes": kilobytes("VmHWM") / 1024}))
 """
-_IMPORTS = "import torch, transformers.pipelines"
+IMPORTS = "import torch, transformers.pipelines"
 _MANY_DOCUMENTS = """
 import json, sys, time, rubricate
 texts = json.load(open(sys.argv[1], encoding="utf-8"))
@@ -46,7 +46,7 @@ print(time.perf_counter() - start)
 """
 
 
-def _python(*arguments: object, **settings: str) -> str:
+def run_python(*arguments: object, **settings: str) -> str:
     command, env = [sys.executable, *map(str, arguments)], {**os.environ, **settings}
     return subprocess.run(command, check=True, capture_output=True, text=True, env=env).stdout
 
@@ -64,7 +64,7 @@ def measure_long_documents(store: Store, repeats: int) -> Scores:
             joined, path = "\n".join(texts[name]) + "\n", Path(folder, "document")
             for size, length in (("short", chars // 10), ("long", chars)):
                 path.write_text((joined * (length // len(joined) + 1))[:length], encoding="utf-8")
-                scores[name][size] = json.loads(_python("-c", _READ_MEMORY + _ONE_DOCUMENT, name, path))
+                scores[name][size] = json.loads(run_python("-c", _READ_MEMORY + _ONE_DOCUMENT, name, path))
     return scores
 
 
@@ -74,7 +74,7 @@ def measure_short_lines(store: Store, repeats: int) -> Scores:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "document")
         path.write_text("".join(f"{next(words).title()}.\n" for _ in range(LINES)), encoding="utf-8")
-        return json.loads(_python("-c", _READ_MEMORY + _ONE_DOCUMENT, "general", path))
+        return json.loads(run_python("-c", _READ_MEMORY + _ONE_DOCUMENT, "general", path))
 
 
 def measure_many_records(store: Store, repeats: int) -> Scores:
@@ -86,7 +86,7 @@ def measure_many_records(store: Store, repeats: int) -> Scores:
             for size, count in (("short", RECORDS // 10), ("long", RECORDS)):
                 write_pubmed(source, islice(cycle(texts), count))
                 arguments = (command, source, "--overwrite", "--output", output)
-                scores[command][size] = json.loads(_python("-c", _READ_MEMORY + _ONE_COMMAND, *arguments))
+                scores[command][size] = json.loads(run_python("-c", _READ_MEMORY + _ONE_COMMAND, *arguments))
     return scores
 
 
@@ -95,13 +95,13 @@ def measure_cold_start(store: Store, repeats: int) -> Scores:
         path = Path(folder, "page.txt")
         path.write_text("\n".join(article_texts(store, "wiki_general")[:3])[:5000], encoding="utf-8")
         jobs = {
-            "imports": lambda _: _python("-c", _IMPORTS),
-            **{name: lambda _, own=name: _python("-m", "rubricate", own, path) for name in ("sections", "roles")},
+            "imports": lambda _: run_python("-c", IMPORTS),
+            **{name: lambda _, own=name: run_python("-m", "rubricate", own, path) for name in ("sections", "roles")},
         }
         seconds, output = time_in_turns(jobs, [path], repeats + 1), Path(folder, "out.txt")
         return {
             "seconds": seconds,
-            **json.loads(_python("-c", _READ_MEMORY + _ONE_COMMAND, "sections", path, "-o", output)),
+            **json.loads(run_python("-c", _READ_MEMORY + _ONE_COMMAND, "sections", path, "-o", output)),
         }
 
 
@@ -111,7 +111,7 @@ def measure_cores(store: Store, repeats: int) -> Scores:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "texts.json")).write_text(json.dumps(texts), encoding="utf-8")
         runs = [
-            {own: float(_python("-c", _MANY_DOCUMENTS, path, OMP_NUM_THREADS=own)) for own in "12"}
+            {own: float(run_python("-c", _MANY_DOCUMENTS, path, OMP_NUM_THREADS=own)) for own in "12"}
             for _ in range(repeats)
         ]
     return {"seconds": {own: min(run[own] for run in runs) for own in "12"}, "documents": len(texts)}

@@ -1,10 +1,9 @@
 """The speed page's tables."""
 
 from ..page import NOT_RUN, cell, table, write_blocks
-from ..ready.roles import ABSTRACT_CORPORA
 from ..store import Scores, Store
+from .fast_accuracy import FAST_CORPORA
 from .scaling import DOCUMENT_CHARS, LINES, RECORDS
-from .throughput import FAST_MODES
 
 _LIBRARY_ABSTRACTS = 25_000_000
 # What is measured, against what, and where the ratio's two terms are kept.
@@ -26,12 +25,23 @@ _RATIOS = (
     ("`rubricate.roles` with `abstracts-small`, speed", "its torch pipeline", "small", "pipeline", "small"),
     ("`rubricate roles` on a PubMed file, speed", "`rubricate.roles` on its texts", "export", "pipeline", "command"),
 )
+_FITTED_RATIOS = (
+    (
+        "`rubricate roles` on one page, time from start to exit",
+        "importing torch and transformers",
+        "fitted",
+        "start",
+        "imports",
+    ),
+    ("`rubricate.roles`, speed", "its torch pipeline", "fitted", "default", "export"),
+    ("the same with `--fast`", "its torch pipeline in fp32", "fitted", "default", "int8"),
+    ("`fit --small`, speed", "the usual fitted model, both through `rubricate.roles`", "fitted", "export", "small"),
+)
 _TORCH_RATIOS = (
     ("`abstracts`, time", "its bare encoder on sorted, ready-made batches", "abstracts", "default", "bare"),
-    *((f"`abstracts` in {mode}, speed", "its default fp32 mode", "abstracts", "default", mode) for mode in FAST_MODES),
+    ("`abstracts` without torch, speed", "its torch pipeline", "abstracts", "default", "export"),
+    ("`abstracts` with `--fast`, speed", "its torch pipeline in fp32", "abstracts", "default", "int8"),
     ("an INTENT training step, time", "the same encoder with a linear head", "training", "intent", "linear"),
-    ("`diseases`, time", "sentence-transformers on the same sentences", "diseases", "default", "sentence-transformers"),
-    *((f"`diseases` in {mode}, time", "the same", "diseases", mode, "sentence-transformers") for mode in FAST_MODES),
 )
 
 
@@ -66,23 +76,18 @@ def _estimate(store: Store) -> str:
 
 
 def _accuracy(store: Store) -> str:
-    measures = [
-        *((f"`abstracts`, `{corpus}`, micro-F1", "abstracts", corpus, "micro_f1") for corpus in ABSTRACT_CORPORA),
-        ("`diseases`, Pk", "diseases", "test", "pk"),
-        ("`diseases`, sentence accuracy", "diseases", "test", "sentence_accuracy"),
+    fast, exact = store.get("speed-accuracy"), store.get("ready-abstracts")
+    rows = [
+        [name, *(cell(scores, corpus, "micro_f1") for corpus in FAST_CORPORA)]
+        for name, scores in (("fp32", exact), ("int8", fast))
     ]
-    by_mode, rows = [(store.get("speed-accuracy") or {}).get(mode) for mode in FAST_MODES], []
-    for title, model, corpus, key in measures:
-        exact = store.get(f"ready-{model}")
-        changes = (fast and exact and {key: fast[corpus][key] - exact[corpus][key]} for fast in by_mode)
-        rows.append([title, *(cell(change, key, digits=2) for change in changes)])
-    return table(["Score", *(f"Points that {mode} adds" for mode in FAST_MODES)], rows)
+    return table(["`abstracts`, micro-F1", *(f"`{corpus}`" for corpus in FAST_CORPORA)], rows)
 
 
 def write_tables(store: Store) -> None:
-    ratios, torch_ratios = (
+    ratios, fitted_ratios, torch_ratios = (
         [[ours, theirs, _ratio(store.get(f"speed-{name}"), *terms)] for ours, theirs, name, *terms in own]
-        for own in (_RATIOS, _TORCH_RATIOS)
+        for own in (_RATIOS, _FITTED_RATIOS, _TORCH_RATIOS)
     )
     peak = cell(store.get("speed-start"), "megabytes", scale=1, digits=0)
     inputs = [
@@ -99,11 +104,10 @@ def write_tables(store: Store) -> None:
     per_line = cell(store.get("speed-lines"), "megabytes", scale=1024 / LINES, digits=2)
     blocks = {
         "ratios": table(["Measured", "Against", "Ratio"], ratios),
+        "fitted ratios": table(["Measured", "Against", "Ratio"], fitted_ratios),
         "torch ratios": table(["Measured", "Against", "Ratio"], torch_ratios),
         "start": f"`rubricate sections` on one page peaks at {peak} MB.",
-        "versions": "The peers: "
-        + ", ".join((store.get(f"speed-{name}") or {}).get("versions", NOT_RUN) for name in ("general", "diseases"))
-        + ".",
+        "versions": f"The peers: {(store.get('speed-general') or {}).get('versions', NOT_RUN)}.",
         "growth": table(["Against a tenth of the input", "Time", "Peak memory"], growth),
         "lines": f"With {LINES:,} lines of one word, `general` needs {per_line} kB a line.",
         "fast accuracy": _accuracy(store),

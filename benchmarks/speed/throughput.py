@@ -3,7 +3,7 @@
 import gzip
 import tempfile
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -12,13 +12,14 @@ from xml.sax.saxutils import escape
 import torch
 
 import rubricate
-from modeling_common import split_sentences
 from modeling_common.batching import pad_and_stack
 from rubricate.cli import main
-from rubricate.fast_mode import has_bf16_instructions, speed_up
-from rubricate.pipelines import DEFAULT_MODELS, load_model
-from rubricate_core.ready.manifests import packed_folder
+from rubricate.labellers import open_labeller
+from rubricate.loading import load_model
+from rubricate.pipelines import DEFAULT_MODELS
 from rubricate_core.runtime.light_pipeline import LightPipeline
+from rubricate_core.runtime.networks import read_exported
+from rubricate_core.runtime.workers import usable_cores
 from rubricate_core.task import ROLES_TASK
 from rubricate_core.text.groups import batch_by_length
 from rubricate_core.text.split_document import as_document
@@ -30,11 +31,10 @@ from ..store import Scores, Store
 from .timing import in_parts, time_in_turns
 
 EXPORT_RECORDS, _QUICK_REPEATS = 3000, 5
-FAST_MODES = ("int8", "bf16")
 
 _WARM_UP = "Falls are common. We followed 90 residents.\nFalls halved. " * 20
-# TextTiling and a transformer are slow, so they get every nth article.
-_TEXT_TILING_STEP, _DISEASE_STEP = 20, 4
+# TextTiling is slow, so it gets every nth article.
+_TEXT_TILING_STEP = 20
 _ABSTRACTS_A_TURN, _ARTICLES_A_TURN, _BARE_BATCH_TOKENS = 38, 128, 1024
 _TRAINING_BATCH, _TRAINING_STEPS = 4, 6
 
@@ -47,22 +47,30 @@ def article_texts(store: Store, corpus: str) -> list[str]:
     return [row["text"] for row in store.splits(corpus)["test"].rows]
 
 
-def _warm_pipeline(name: str, mode: str | None = None) -> Any:
+def warm_pipeline(name: Any) -> Any:
     pipeline = rubricate.pipeline(model=name, device="cpu")
-    if mode and speed_up(pipeline.model, mode) != mode:
-        raise RuntimeError(f"{name} cannot run in {mode}.")
     pipeline(_WARM_UP)
     return pipeline
 
 
-def fast_pipelines(name: str) -> dict[str, Any]:
-    """One for each mode that this CPU has, whichever of them `fast` would choose."""
-    return {mode: _warm_pipeline(name, mode) for mode in FAST_MODES if mode != "bf16" or has_bf16_instructions()}
+class _UnusedPipeline(LightPipeline):
+    """With a model of its own, which has seen no words yet."""
+
+    @cached_property
+    def model(self) -> Any:  # type: ignore[override]
+        return read_exported(self.location, usable_cores())
 
 
-def _jobs_by_mode(name: str, default: Any, parts: Sequence[Any]) -> dict[str, Any]:
-    pipelines = {"default": default, **fast_pipelines(name)}
-    return {mode: lambda index, own=pipeline: own(parts[index]) for mode, pipeline in pipelines.items()}
+def light(name: Any, fast: bool = False) -> Any:
+    shared = open_labeller(None, name, device="cpu", fast=fast)[0]
+    labeller = _UnusedPipeline(shared.location, shared.stages, shared.model_name)
+    labeller(_WARM_UP)
+    return partial(labeller, num_workers=0)
+
+
+def jobs_by_mode(name: Any, default: Any, parts: Sequence[Any]) -> dict[str, Any]:
+    pipelines = {"default": default, "export": light(name), "int8": light(name, fast=True)}
+    return {mode: lambda index, run=pipeline: run(parts[index]) for mode, pipeline in pipelines.items()}
 
 
 def _plain_windows(processor: Any, texts: list[str]) -> list[list[int]]:
@@ -77,7 +85,7 @@ def _as_batch(windows: list[list[int]]) -> dict[str, torch.Tensor]:
 
 
 def measure_abstracts(store: Store, repeats: int) -> Scores:
-    texts, default = abstract_texts(store), _warm_pipeline("abstracts")
+    texts, default = abstract_texts(store), warm_pipeline("abstracts")
     parts, batches = in_parts(texts, _ABSTRACTS_A_TURN), []
     for part in parts:
         windows = _plain_windows(default.model.processor, list(part))
@@ -89,28 +97,21 @@ def measure_abstracts(store: Store, repeats: int) -> Scores:
         for batch in batches[index]:
             default.model.encoder(**batch)
 
-    jobs = {"bare": bare, **_jobs_by_mode("abstracts", default, parts)}
+    jobs = {"bare": bare, **jobs_by_mode("abstracts", default, parts)}
     return {"seconds": time_in_turns(jobs, parts, repeats), "documents": len(texts)}
-
-
-def _light(name: str) -> Any:
-    """A new one, which has seen no words yet."""
-    labeller = LightPipeline(packed_folder(name), {})
-    labeller(_WARM_UP)
-    return partial(labeller, num_workers=0)
 
 
 def measure_small(store: Store, repeats: int) -> Scores:
     """Each repeat has a pipeline of its own, so that none gains from having seen the words."""
     texts = abstract_texts(store)
     makers = {
-        "pipeline": partial(_warm_pipeline, "abstracts-small"),
-        "small": partial(_light, "abstracts-small"),
-        "default": partial(_light, DEFAULT_MODELS[ROLES_TASK]),
+        "pipeline": partial(warm_pipeline, "abstracts-small"),
+        "small": partial(light, "abstracts-small"),
+        "default": partial(light, DEFAULT_MODELS[ROLES_TASK]),
     }
     pipelines = {name: cycle([make() for _ in range(_QUICK_REPEATS)]) for name, make in makers.items()}
     jobs = {name: lambda _, own=own: next(own)(texts) for name, own in pipelines.items()}
-    seconds, large = time_in_turns(jobs, [texts], _QUICK_REPEATS), _light("abstracts")
+    seconds, large = time_in_turns(jobs, [texts], _QUICK_REPEATS), light("abstracts")
     return {"seconds": seconds | time_in_turns({"large": lambda _: large(texts)}, [texts], 1), "documents": len(texts)}
 
 
@@ -182,13 +183,13 @@ def measure_general(store: Store, repeats: int) -> Scores:
     for chunker in chunkers:
         chunker.chunk(_WARM_UP)
     # All stay alive, or freeing one would be timed too.
-    pipelines, peers = cycle([_light("general") for _ in range(repeats)]), cycle(chunkers)
+    pipelines, peers = cycle([light("general") for _ in range(repeats)]), cycle(chunkers)
     parts = in_parts(texts, _ARTICLES_A_TURN)
     jobs = {
         "general": lambda index: next(pipelines)(parts[index]),
         "chonkie": lambda index: list(map(next(peers).chunk, parts[index])),
     }
-    some, unused = texts[::_TEXT_TILING_STEP], _light("general")
+    some, unused = texts[::_TEXT_TILING_STEP], light("general")
     slow_jobs = {
         "general": lambda _: unused(some),
         "text tiling": lambda _: [text_tiling(as_document(text)) for text in some],
@@ -198,22 +199,4 @@ def measure_general(store: Store, repeats: int) -> Scores:
         "versions": versions("chonkie", "model2vec", "nltk"),
         "characters": sum(map(len, texts)),
         "sample seconds": time_in_turns(slow_jobs, [some], repeats=1),
-    }
-
-
-def measure_diseases(store: Store, repeats: int) -> Scores:
-    from sentence_transformers import SentenceTransformer
-
-    parts = in_parts(article_texts(store, "wiki_disease")[::_DISEASE_STEP], 32)
-    sentences = [[text[span.start : span.end] for text in part for span in split_sentences(text)] for part in parts]
-    encoder = SentenceTransformer(MINILM, device="cpu")
-    encoder.encode([_WARM_UP])
-    jobs = {
-        "sentence-transformers": lambda index: encoder.encode(sentences[index]),
-        **_jobs_by_mode("diseases", _warm_pipeline("diseases"), parts),
-    }
-    return {
-        "seconds": time_in_turns(jobs, parts, repeats),
-        "versions": versions("sentence-transformers"),
-        "sentences": sum(map(len, sentences)),
     }

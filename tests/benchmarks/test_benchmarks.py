@@ -73,7 +73,7 @@ def test_the_tfidf_baseline_is_right_with_any_accepted_label():
 
 
 def test_sector_command_scores_every_method_and_baseline(data_dir, tmp_path):
-    names = ["sector-wiki_disease-bloom", "sector-baselines-wiki_disease", "sector-wiki_german-bloom"]
+    names = ["sector-wiki_disease-bloom-seed42", "sector-baselines-wiki_disease"]
     sector.main([f"--data_dir={data_dir}", *places(tmp_path), "--only", *names, "--trainer_flags", "--lstm_size", "8"])
     model = SectorModel.from_pretrained(tmp_path / "runs_dir" / names[0])
     test = Store(data_dir, *[tmp_path] * 3).splits("wiki_disease")["test"]
@@ -82,7 +82,7 @@ def test_sector_command_scores_every_method_and_baseline(data_dir, tmp_path):
     assert len(set(expected.values())) > 1
     # Each planted section is one paragraph.
     assert row_of(tmp_path, "| Every paragraph")[1] == row_of(tmp_path, "| Sentence classifier, `nl`")[1] == "0.0"
-    assert not (tmp_path / "results_dir/sector-wiki_german-bloom.json").exists()
+    assert not (tmp_path / "results_dir/sector-wiki_disease-bloom-seed43.json").exists()
 
 
 @pytest.mark.parametrize(
