@@ -45,7 +45,9 @@ def _title_writer(hub: HubOptions, _process: int) -> Any:
     from rubricate_core.titles.written_titles import TitleWriter
 
     try:
-        return TitleWriter(TitleDrafter(hub, usable_cores()), meanings(hub).vectors)
+        writer = TitleWriter(TitleDrafter(hub, usable_cores()), meanings(hub).english_vectors)
+        writer.vectors(["title"])  # its encoder may be out of reach too
+        return writer
     except SourceError as error:
         logger.warning(
             "The titles are phrases from the text, since the model that writes them is not at hand. %s", error

@@ -10,8 +10,9 @@ from rubricate_core.titles.ranker import ranker_path
 
 from ..store import Scores, Store, argument_parser, store_of
 from .cards import write_card
-from .general import measure_general, measure_titles
+from .general import measure_general
 from .roles import measure_roles
+from .titles import measure_titles
 from .topics import measure_diseases, measure_papers
 
 MEASURES: dict[str, Callable[[Store], Scores]] = {

@@ -4,15 +4,17 @@ from rubricate_core.ready.manifests import CARD_FILE, PACKED_DIR
 
 from ..page import cell, table, write_blocks
 from ..store import CROSS_DATASET, Scores
-from .general import NESTED_GENRES, SPOKEN_GENRES, TITLED_GENRES, TRAINED_GENRES, UNNAMED_GENRES, UNSEEN_GENRES
+from .boundaries import WIDER_GENRES
+from .general import NESTED_GENRES, TRAINED_GENRES, UNNAMED_GENRES, UNSEEN_GENRES
 from .roles import ABSTRACT_CORPORA, LANGUAGES, SURE
+from .titles import TITLED_GENRES
 from .topics import OTHER_PAPERS
 
 _NOTES = {
     "biorc800": ", never trained on",
     "coda19": ", whose labels were never trained on",
     "pubmed20k_sample": ", never trained on",
-    **dict.fromkeys(UNSEEN_GENRES, ", never trained on"),
+    **dict.fromkeys(("videos", *UNSEEN_GENRES), ", never trained on"),
 }
 _FORMS = {"test": "As it is", "flat": "Line breaks turned into spaces", "headed": "Top-level headings written in"}
 
@@ -44,7 +46,6 @@ def _general(scores: Scores | None) -> dict[str, str]:
     rows = [[name, *(cell(scores, corpus, key) for key in ("none", "pk", "flat"))] for corpus, name in names.items()]
     systems = {"pk": "`general`", "none": "No boundaries"}
     others = [[name, *(cell(scores, corpus, key) for corpus in CROSS_DATASET)] for key, name in systems.items()]
-    counts = [[_name(own), *(cell(scores, own, key) for key in ("near", "given", "even"))] for own in SPOKEN_GENRES]
     levels = {"pk": "`depth=2`", "none": "No boundaries"}
     second = [[name, *(cell(scores, own, "second", key) for own in NESTED_GENRES)] for key, name in levels.items()]
     behaviour = [
@@ -53,10 +54,14 @@ def _general(scores: Scores | None) -> dict[str, str]:
     behaviour.append(
         ["Top-level sections of `wiki_general` that, given alone, stay in one piece", cell(scores, "whole")]
     )
+    wider = {corpus: _name(corpus) for corpus in WIDER_GENRES} | {"mean": "**Mean of those seven**"}
+    wider |= {corpus: _name(corpus) for corpus in UNSEEN_GENRES}
+    columns = {"f1": "Boundary F1", "count": "Count", "f1_given": "F1, given the count"}
+    seen = [[name, *(cell(scores, "seen", corpus, key) for key in columns)] for corpus, name in wider.items()]
     return {
+        "boundaries": table(["Test set", *columns.values()], seen),
         "scores": table(["Pk", "No boundaries", "`general`", "`general`, line breaks turned into spaces"], rows),
         "cross-dataset": table(["Pk", *(f"`{corpus}`" for corpus in CROSS_DATASET)], others),
-        "counts": table(["", "Count within a factor of two", "Pk, given the count", "Pk of even spacing"], counts),
         "second level": table(["Pk", *(f"`{corpus}`" for corpus in NESTED_GENRES)], second),
         "behaviour": table(["Share", "Percent"], behaviour),
     }
@@ -73,10 +78,9 @@ def _other_papers(scores: Scores | None) -> str:
 
 
 def _titles(scores: Scores | None) -> str:
-    names = {**{own: _name(own) for own in TITLED_GENRES}, "mean": "**Mean of those six**", "podcasts": "`podcasts`"}
-    columns = [(kind, key) for key in ("f1", "one_word") for kind in ("phrases", "generated")]
-    rows = [[name, *(cell(scores, kind, corpus, key) for kind, key in columns)] for corpus, name in names.items()]
-    return table(["Test set", "Word F1: phrases", "generated", "One word: phrases", "generated"], rows)
+    columns = [(kind, key) for key in ("cosine", "one_word") for kind in ("phrases", "generated")]
+    rows = [[_name(corpus), *(cell(scores, kind, corpus, key) for kind, key in columns)] for corpus in TITLED_GENRES]
+    return table(["Test set", "Cosine: phrases", "generated", "One word: phrases", "generated"], rows)
 
 
 def write_card(name: str, scores: Scores | None) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 import rubricate
 from rubricate.loading import load_model
 from train_scripts.corpora.article_variants import with_headings
+from train_scripts.corpora.heading_classes import without_unsure_others
 from train_scripts.corpora.splits import Split
 from train_scripts.scoring.sector import score_sector
 
@@ -22,7 +23,10 @@ def measure_diseases(store: Store) -> Scores:
 
 def measure_papers(store: Store) -> Scores:
     model, test = load_model("papers"), store.splits("papers")["test"]
-    forms = {"test": test, "flat": test.without_line_breaks(), "headed": with_top_headings(test)}
+    sure = Split(
+        [without_unsure_others(row, test.labels, model.config.heading_topics) for row in test.rows], test.labels
+    )
+    forms = {"test": sure, "flat": sure.without_line_breaks(), "headed": with_top_headings(sure), "strict": test}
     scores = {name: score_sector(model, split, k="document", headings=False) for name, split in forms.items()}
     for corpus in OTHER_PAPERS:
         test = store.splits(corpus)["test"]

@@ -5,10 +5,12 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rubricate_core.text.records import Record, one_line
+from rubricate_core.text.sentence_spans import split_sentences
 
 from .composing import Composer
 from .html import write_html
@@ -56,7 +58,9 @@ def begins(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Record]:
     """Pandoc drops a command that it does not know, with its arguments. So each is defined, and it runs again."""
-    text = _with_abstract(_CITATION.sub(_cited, source.read_all()))
+    written = _CITATION.sub(_cited, source.read_all())
+    text = _with_abstract(written)
+    has_own_form = text != written
     text = _NAMED_ITEM.sub(r"\\item {\1}\\ ", _DESCRIPTION.sub(r"\1{itemize}", text))
     definitions = {
         name: rf"\newcommand{{\{name}}}[{count + 2}][]{{#{count + 2}}}"
@@ -78,7 +82,10 @@ def read(source: Source) -> Iterator[Record]:
     if warnings:
         source.notify(f"Pandoc warns: {_listed([one_line(entry['pretty'])[:100] for entry in warnings])}.")
     title = write_html(composer := Composer(), re.sub("(</?)del>", r"\1s>", page))
-    yield document_record(source, composer.text, composer.blocks, re.sub("<[^<>]*>", "", title))
+    record = document_record(source, composer.text, composer.blocks, re.sub("<[^<>]*>", "", title))
+    # Such a class may use it for a strapline. One sentence has no roles to tell apart, so it does not hide the body.
+    is_strapline = has_own_form and len(split_sentences(record.reading(full_text=False).text)) == 1
+    yield replace(record, versions=None) if is_strapline else record
 
 
 def _listed(names: list[str]) -> str:

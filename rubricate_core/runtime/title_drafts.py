@@ -12,7 +12,6 @@ from rubricate_core.ready.manifests import MANIFEST_FILE, TITLE_ADAPTER, read_js
 from rubricate_core.ready.sources import TOKENIZER, WEIGHTS, HubOptions, fetch
 from rubricate_core.text.groups import batch_by_length, padded
 from rubricate_core.text.pieces import encodable
-from rubricate_core.titles.written_titles import Draft
 
 from .graphs import Graph
 from .hub_parts import read_tokenizer
@@ -52,30 +51,28 @@ class TitleDrafter(TitleVocabulary):
             for name in (READING_GRAPH, WRITING_GRAPH)
         )
 
-    def drafts(self, prompts: Sequence[str]) -> list[list[Draft]]:
-        ids, drafts = self.encode(prompts, PROMPT_TOKENS), [list[Draft]() for _ in prompts]
+    def drafts(self, prompts: Sequence[str]) -> list[list[str]]:
+        ids, drafts = self.encode(prompts, PROMPT_TOKENS), [list[str]() for _ in prompts]
         for batch in batch_by_length(list(map(len, ids)), _TOKENS_PER_PASS):
             for index, found in zip(batch, self._search(padded([ids[index] for index in batch], -1)), strict=True):
                 drafts[index] = found
         return drafts
 
-    def _search(self, ids: np.ndarray) -> list[list[Draft]]:
+    def _search(self, ids: np.ndarray) -> list[list[str]]:
         """A beam search, from which a prompt drops out once it has enough finished drafts."""
-        mask, finished = (ids >= 0).astype(np.int64), [list[Draft]() for _ in ids]
+        mask, finished = (ids >= 0).astype(np.int64), [list[str]() for _ in ids]
         state = self._read({"input_ids": ids.clip(min=0), "attention_mask": mask}, self._read.outputs) | {"mask": mask}
         rows, written = np.arange(len(ids)), np.full((len(ids), 1, 1), _START)
         totals, past = np.zeros((len(ids), 1)), state.pop("past")
-        for step in range(1, TITLE_TOKENS + 1):
+        for _ in range(TITLE_TOKENS):
             output = self._write({**state, "tokens": written[..., -1], "past": past}, self._write.outputs)
             tokens, scores = output["next_tokens"], totals[..., None] + output["next_scores"]
             # A character that the model lacks makes no title.
             scores[(tokens == _UNKNOWN) | (tokens == written[..., -1:])] = -np.inf
             least = np.sort(scores.reshape(len(rows), -1))[:, -BEAMS]
-            for row, beam, rank in np.argwhere(
-                (tokens == _END) & (scores >= least[:, None, None]) & np.isfinite(scores)
-            ):
+            for row, beam, _ in np.argwhere((tokens == _END) & (scores >= least[:, None, None]) & np.isfinite(scores)):
                 title = self.tokenizer.decode(written[row, beam, 1:].tolist()).strip().rstrip(".:,")
-                finished[rows[row]].append(Draft(title, float(scores[row, beam, rank]) / step))
+                finished[rows[row]].append(title)
             if not len(going := np.flatnonzero([len(finished[row]) < BEAMS for row in rows])):
                 break
             scores = np.where(tokens == _END, -np.inf, scores)[going].reshape(len(going), -1)

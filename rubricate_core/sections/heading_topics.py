@@ -36,7 +36,7 @@ def heading_evidence(outline: Outline, scores: SentenceScores, config: Any) -> n
     others = [index for index, label in enumerate(config.labels) if is_other(label)]
     probabilities = scores.topics(slice(None))
     is_essay = config.whole_parts and probabilities[:, others].sum(1).mean() > _ESSAY_SHARE
-    topic_of = cache(partial(_topic_of, topics, 0 if is_essay else _MOST_WORDS))
+    topic_of = cache(partial(named_topic, topics, most_words=0 if is_essay else _MOST_WORDS))
     paths = _without_swallowers([tuple(outline.path(span.start)) for span in document.spans], topic_of, others)
 
     @cache
@@ -64,7 +64,7 @@ def heading_evidence(outline: Outline, scores: SentenceScores, config: Any) -> n
     return evidence
 
 
-def _topic_of(topics: Mapping[str, int], most_words: int, heading: str) -> int | None:
+def named_topic(topics: Mapping[str, int], heading: str, most_words: int = _MOST_WORDS) -> int | None:
     words = heading_words(heading)
     sizes = range(len(words), 0, -1) if len(words) <= most_words else [len(words)]
     keys = (" ".join(words[start : start + size]) for size in sizes for start in range(len(words) - size + 1))

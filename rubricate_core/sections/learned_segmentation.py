@@ -15,6 +15,11 @@ _CERTAIN_GAIN = 1e3
 _POOLING_REACH = 0.2
 # In sentences, on either side: the stretch over which that length is estimated.
 _NEIGHBOURHOOD = 1000
+# Chosen on validation splits. A boundary that is missing annoys less than a wrong one, so the sum is rounded down.
+_FAINTEST_PEAK, _SURE_PEAK, _POOLED_SHARE, _DOUBT, _LEAST_TOTAL = 0.1, 0.55, 0.85, 0.5, 1.0
+_EXPECTED_REACH = 0.26
+# An hour of the training podcasts has about eleven chapters.
+_CHAPTERS_A_ROOT_MINUTE, _DURATION_SHARE = 1.4, 0.75
 
 
 def gains_over_threshold(logits: np.ndarray, threshold: float, headed: Sequence[int] = ()) -> np.ndarray:
@@ -23,8 +28,25 @@ def gains_over_threshold(logits: np.ndarray, threshold: float, headed: Sequence[
     return gains
 
 
-def expected_boundaries(probabilities: np.ndarray, headed: Sequence[int] = ()) -> tuple[list[int], np.ndarray]:
-    return pooled_boundaries(probabilities, 0.4, headed)
+def expected_boundaries(
+    probabilities: np.ndarray, headed: Sequence[int] = (), minutes: float | None = None
+) -> tuple[list[int], np.ndarray]:
+    """`expected`: the strongest peaks of `pooled`, as many as the probabilities add up to, and any that are sure.
+
+    A recording's `minutes` steady that number, which the model judges least surely in speech of a new kind.
+    """
+    peaks, strengths = pooled_boundaries(probabilities, _FAINTEST_PEAK, headed, _EXPECTED_REACH)
+    peaks = sorted(
+        set(peaks).difference(headed),
+        key=lambda t: -(strengths[t] ** _POOLED_SHARE) * probabilities[t] ** (1 - _POOLED_SHARE),
+    )
+    total = probabilities.sum() - probabilities[list(headed)].sum()
+    if minutes:
+        usual = max(_CHAPTERS_A_ROOT_MINUTE * math.sqrt(minutes) - 1, 0)
+        count = int(total ** (1 - _DURATION_SHARE) * usual**_DURATION_SHARE + 0.5)
+    else:
+        count = max(int(total - _DOUBT), sum(strengths[peaks] > _SURE_PEAK)) if total >= _LEAST_TOTAL else 0
+    return sorted([*headed, *peaks[:count]]), strengths
 
 
 def threshold_boundaries(gains: np.ndarray) -> list[int]:
@@ -35,7 +57,7 @@ def threshold_boundaries(gains: np.ndarray) -> list[int]:
 
 
 def pooled_boundaries(
-    probabilities: np.ndarray, threshold: float, headed: Sequence[int] = ()
+    probabilities: np.ndarray, threshold: float, headed: Sequence[int] = (), width: float = _POOLING_REACH
 ) -> tuple[list[int], np.ndarray]:
     """`pooled`: the highest peaks in turn, each if the probabilities around it add up to more than the threshold.
 
@@ -45,7 +67,7 @@ def pooled_boundaries(
     count, totals = len(probabilities), np.concatenate([[0.0], probabilities.cumsum()])
     places = np.arange(count)
     lows, highs = np.maximum(places - _NEIGHBOURHOOD, 0), np.minimum(places + _NEIGHBOURHOOD, count)
-    reaches = np.maximum(np.rint(_POOLING_REACH * (highs - lows) / (1 + totals[highs] - totals[lows])), 1).astype(int)
+    reaches = np.maximum(np.rint(width * (highs - lows) / (1 + totals[highs] - totals[lows])), 1).astype(int)
     padded = np.concatenate([[0.0], probabilities, [0.0]])
     candidates = np.flatnonzero((probabilities > padded[:-2]) & (probabilities >= padded[2:]) | (probabilities > 0.5))
     turns = [*headed, *candidates[np.argsort(-probabilities[candidates], kind="stable")].tolist()]

@@ -45,7 +45,9 @@ def find_openings(outline: Outline, scores: SentenceScores, config: Any, options
         is_unbroken = not outline.opens_paragraph[1:].any()
         usual = (is_unbroken and config.unbroken_threshold) or config.boundary_threshold
         threshold = None if method == "expected" else options.boundary_threshold or usual
-        likely, strengths = _learned(method, scores, threshold, headed, not merge or config.labels_are_headings)
+        likely, strengths = _learned(
+            method, outline, scores, threshold, headed, not merge or config.labels_are_headings
+        )
     else:
         likely, strengths = _topical(method, outline, scores, options.bemd_form or config.bemd_form)
     likely = _before_headings(outline, [*likely, *headed])
@@ -66,12 +68,13 @@ def find_openings(outline: Outline, scores: SentenceScores, config: Any, options
 
 
 def _learned(
-    method: str, scores: SentenceScores, threshold: Any, headed: list[int], may_repeat: bool
+    method: str, outline: Outline, scores: SentenceScores, threshold: Any, headed: list[int], may_repeat: bool
 ) -> tuple[list[int], np.ndarray]:
     assert scores.boundary_logits is not None
     probabilities = np.append(0, scores.chances[1:]).astype(np.float64)
     if method == "expected":
-        return learned.expected_boundaries(probabilities, headed)
+        start, end = outline.seconds(0), outline.seconds(len(outline.document.text) + 1)
+        return learned.expected_boundaries(probabilities, headed, end and (end - (start or 0)) / 60)
     if method == "pooled":
         return learned.pooled_boundaries(probabilities, threshold, headed)
     gains = learned.gains_over_threshold(scores.boundary_logits, threshold, headed)

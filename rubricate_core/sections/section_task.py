@@ -12,15 +12,18 @@ from rubricate_core.task import SECTIONS_TASK, Features, Network, Result, Scores
 from rubricate_core.text.split_document import SplitDocument
 from rubricate_core.titles.function_words import is_english
 from rubricate_core.titles.ranker import Ranker
+from rubricate_core.titles.speakers import turn_starts
 
 from .chunking import Chunker
 from .cutting import cut_sections
 from .decoder import Boundaries, decode
 from .heading_topics import heading_evidence
+from .known_topics import change_evidence, named_share
 from .long_documents import read_in_windows
 from .openings import find_openings
 from .outline import Outline
 from .reasons import explain_sections
+from .section import OTHER
 from .section_options import SectionOptions, check_method
 from .sentence_scores import OutputLayer, SentenceScores
 from .titling import title_sections
@@ -65,6 +68,8 @@ class SectionTask(Task):
 
     def split(self, item: Any, options: SectionOptions) -> SplitDocument:
         document = super().split(item, options)
+        if self.config.cohesion_size and document.blocks and document.blocks[0].seconds is not None:
+            document = _in_turns(document)
         return (
             self._chunker(document, options).with_small_spans() if options.max_chars or options.max_tokens else document
         )
@@ -131,4 +136,14 @@ class SectionTask(Task):
         if config.heading_topics:
             known = 0 if scores.topic_evidence is None else scores.topic_evidence
             scores = replace(scores, topic_evidence=known + heading_evidence(outline, scores, config))
+        if config.labels_are_headings and config.segmentation_method == "expected" and OTHER in self.labels:
+            scores = replace(scores, named_share=(share := named_share(scores, self.labels)))
+            if share:
+                scores = replace(scores, boundary_logits=scores.boundary_logits + change_evidence(scores, share))
         return scores
+
+
+def _in_turns(recording: SplitDocument) -> SplitDocument:
+    """Where a caption happens to end says nothing of the subject. Only a new speaker opens a paragraph."""
+    turns = {0, *turn_starts(recording.text)}
+    return replace(recording, spans=[span._replace(opens_paragraph=span.start in turns) for span in recording.spans])

@@ -27,6 +27,7 @@ class SentenceScores:
         are_logits: Both embeddings add up to the topics' logits, as a probe's do.
         topic_evidence: (S, labels), what written headings add to the topics' logits.
         named: (S, labels), the probabilities of a user's own labels, which take the place of the model's.
+        named_share: From a model that gives a topic only where it is likely to be right: how much has one.
     """
 
     forward: np.ndarray
@@ -38,6 +39,7 @@ class SentenceScores:
     are_logits: bool = False
     topic_evidence: np.ndarray | None = None
     named: np.ndarray | None = None
+    named_share: float | None = None
 
     def embeddings(self, part: slice) -> np.ndarray:
         return np.add(self.forward[part], self.backward[part], dtype=np.float32) / 2

@@ -7,6 +7,7 @@ import numpy as np
 from rubricate_core.task import ALL, rank_labels
 
 from .cutting import Cut
+from .known_topics import without_unlikely
 from .section import is_other
 
 # For each heading word that is wanted, so many are sought in the text.
@@ -15,7 +16,11 @@ _WORDS_TRIED = 4
 
 def label_sections(cut: Cut, labels: Sequence[str], heading_words: Sequence[str], labels_are_headings: bool) -> None:
     options, scores, firsts = cut.chunker.options, cut.scores, [chunk.first for chunk in cut.chunks]
-    rankings = rank_labels(scores.means(scores.labels, firsts), labels, options.top_k)
+    probabilities = scores.means(scores.labels, firsts)
+    if scores.named_share is not None and scores.named is None:
+        sentences = cut.chunker.outline.document.sentences if scores.named_share else []
+        probabilities = without_unlikely(probabilities, labels, sentences, firsts)
+    rankings = rank_labels(probabilities, labels, options.top_k)
     count = len(heading_words) if options.num_headings == ALL else min(int(options.num_headings), len(heading_words))
     best = _best_columns(scores.means(scores.headings, firsts), _WORDS_TRIED * count).tolist() if count else None
     for index, (section, ranking) in enumerate(zip(cut.sections, rankings, strict=True)):

@@ -73,6 +73,13 @@ def without_asides(section: str) -> str:
     return text
 
 
+def turn_starts(text: str) -> list[int]:
+    """Of the lines that open with a recurring label."""
+    labels = list(_LABEL.finditer(text))
+    uses = Counter(label[1] for label in labels)
+    return [label.start() for label in labels if uses[label[1]] > 1]
+
+
 def words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 

@@ -25,9 +25,12 @@ _SAID_ALREADY = 0.5
 
 
 class Prompt(NamedTuple):
-    """`body` is the section without its asides, and `weights` says how typical of it each stem is."""
+    """`text` ends with the `extract`. `body` is the section without its asides, and `weights` says how typical of it
+    each stem is.
+    """
 
     text: str
+    extract: str
     body: str
     weights: dict[str, float]
 
@@ -56,7 +59,8 @@ def title_prompts(title: str, texts: Sequence[str], choices: Sequence[Choices], 
         hints += [word for word in keys if word not in " ".join(hints).lower()][:_KEY_WORDS]
         before = ", ".join(known[max(index - _TITLES_BEFORE, 0) : index]) or "start"
         opening = f"In: {title[:60]}. " * bool(title) + f"Before: {before}. " + "Last. " * (0 < index == len(texts) - 1)
-        prompts.append(Prompt(f"{opening}About: {', '.join(hints)}. Text: {_typical(body, weights)}", body, weights))
+        extract = _typical(body, weights)
+        prompts.append(Prompt(f"{opening}About: {', '.join(hints)}. Text: {extract}", extract, body, weights))
     return prompts
 
 
@@ -66,7 +70,7 @@ def stem(word: str) -> str:
 
 def _typical(body: str, weights: dict[str, float]) -> str:
     sentences = [" ".join(body[span.start : span.end].split()) for span in split_sentences(body, _LONGEST_SENTENCE)]
-    sentences = [sentence for sentence in sentences if sentence.count(" ") >= _LEAST_WORDS - 1] or sentences
+    sentences = [line for line in dict.fromkeys(sentences) if line.count(" ") >= _LEAST_WORDS - 1] or sentences
     stems, left, chosen = [set(map(stem, words_of(sentence))) for sentence in sentences], dict(weights), list[int]()
 
     def merit(index: int) -> float:

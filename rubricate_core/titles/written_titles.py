@@ -11,22 +11,32 @@ from .speakers import names_speakers, words_of
 from .title_prompts import Prompt, stem, title_prompts
 
 _LONGEST_TITLE_WORDS, _CHARS_TRIED = 10, 3000
-# Chosen on validation splits.
-_LIKENESS_WEIGHT, _SCORE_WEIGHT, _KEY_WORD_WEIGHT, _ONE_WORD_COST = 1.0, 0.05, 0.1, 0.05
+# Chosen on validation splits. A title gains by its likeness to the typical sentences, the opening and its rivals.
+_EXTRACT_WEIGHT, _OPENING_WEIGHT, _AGREEMENT_WEIGHT, _OPENING_CHARS = 0.3, 0.3, 0.2, 400
+# The best phrases compete with the drafts. They and lone words read worse than their likeness suggests.
+_RIVAL_PHRASES, _PHRASE_COST, _LONE_WORD_COST, _WORD_COST, _QUESTION_COST = 4, 0.015, 0.035, 0.017, 0.03
 # A recording's first chapter is its introduction if it is this short, both in characters and beside the others.
-_INTRODUCTION, _INTRODUCTION_CHARS, _INTRODUCTION_SHARE = "Introduction", 2500, 0.6
+_INTRODUCTION, _INTRODUCTION_CHARS, _INTRODUCTION_SHARE = "Introduction", 6000, 0.9
 _PERSONAL_WORDS = {"i", "i'll", "i'm", "i've", "me", "my", "we'll", "we're", "gonna"}
-
-
-class Draft(NamedTuple):
-    """`score` is the mean log-probability of its tokens."""
-
-    title: str
-    score: float
+_DANGLING_WORDS = {
+    *LINKING_WORDS,
+    "a",
+    "an",
+    "the",
+    "is",
+    "are",
+    "was",
+    "your",
+    "our",
+    "their",
+    "that",
+    "this",
+    "about",
+}
 
 
 class Drafter(Protocol):
-    def drafts(self, prompts: Sequence[str]) -> list[list[Draft]]:
+    def drafts(self, prompts: Sequence[str]) -> list[list[str]]:
         """Several for each."""
 
     def is_common_word(self, word: str) -> bool:
@@ -50,33 +60,38 @@ class TitleWriter(NamedTuple):
             return choices
         prompts = title_prompts(document.title, document.texts, choices, document.given)
         wanted = [index for index in wanted if prompts[index].weights]
-        meanings, written = self.vectors([prompt.body for prompt in prompts]), list(choices)
+        written = list(choices)
         for index, drafts in zip(wanted, self.drafter.drafts([prompts[index].text for index in wanted]), strict=True):
             choice, prompt = choices[index], prompts[index]
             fit = [
                 draft
                 for draft in drafts
-                if is_borne_out(draft.title, prompt.body, self.drafter.is_common_word)
-                and not names_speakers(draft.title, choice.speakers)
+                if is_borne_out(draft, prompt.body, self.drafter.is_common_word)
+                and not names_speakers(draft, choice.speakers)
             ]
-            written[index] = choice._replace(titles=[*self._ranked(fit, prompt, meanings[index]), *choice.titles])
+            ranked = self._ranked(fit, choice.titles[:_RIVAL_PHRASES], prompt)
+            written[index] = choice._replace(titles=list(map(_with_capital, ranked)))
         if 0 in wanted and _opens_with_introduction(document):
             written[0] = written[0]._replace(titles=[_INTRODUCTION, *written[0].titles])
         return written
 
-    def _ranked(self, drafts: list[Draft], prompt: Prompt, meaning: np.ndarray) -> list[str]:
-        """Likeness to the whole section picks a better title than the model's own score does."""
-        likenesses, greatest = self.vectors([draft.title for draft in drafts]) @ meaning, max(prompt.weights.values())
-        merits = {}
-        for (title, score), likeness in zip(drafts, likenesses.tolist(), strict=True):
-            key = max(prompt.weights.get(stem(word), 0) for word in words_of(title)) / max(greatest, 1e-9)
-            merits[title] = (
-                _LIKENESS_WEIGHT * likeness
-                + _SCORE_WEIGHT * score
-                + _KEY_WORD_WEIGHT * key
-                - _ONE_WORD_COST * (" " not in title)
-            )
-        return sorted(merits, key=merits.__getitem__, reverse=True)
+    def _ranked(self, drafts: list[str], phrases: list[str], prompt: Prompt) -> list[str]:
+        """Likeness to the section picks a better title than the model's own score does."""
+        titles = [*drafts, *phrases]
+        vectors, (opening, extract) = self.vectors(titles), self.vectors([prompt.body[:_OPENING_CHARS], prompt.extract])
+        meaning = _EXTRACT_WEIGHT * extract + _OPENING_WEIGHT * opening + _AGREEMENT_WEIGHT * vectors.mean(0)
+        costs = [_cost(title) + _PHRASE_COST * (index >= len(drafts)) for index, title in enumerate(titles)]
+        return [titles[index] for index in np.argsort(costs - vectors @ meaning, kind="stable")]
+
+
+def _cost(title: str) -> float:
+    words = sum(word not in ENGLISH_FUNCTION_WORDS for word in words_of(title))
+    return _WORD_COST * words + _LONE_WORD_COST * (" " not in title) + _QUESTION_COST * title.endswith("?")
+
+
+def _with_capital(title: str) -> str:
+    """A name such as "iPhone" stays as it is."""
+    return title[0].upper() + title[1:] if title.split()[0].islower() else title
 
 
 def _opens_with_introduction(document: SectionTexts) -> bool:
@@ -91,7 +106,7 @@ def is_borne_out(title: str, text: str, is_common_word: Callable[[str], bool]) -
     known |= {part for word in known for part in word.replace("'", "-").replace("’", "-").split("-")}
     content = [word.removesuffix("'s") for word in words if word not in ENGLISH_FUNCTION_WORDS]
     is_brief = 0 < len(content) == len(set(map(stem, content))) and len(words) <= _LONGEST_TITLE_WORDS
-    if not is_brief or words[-1] in LINKING_WORDS or _PERSONAL_WORDS.intersection(words):
+    if not is_brief or words[-1] in _DANGLING_WORDS or _PERSONAL_WORDS.intersection(words):
         return False
     return all(
         {word, word.removesuffix("s"), f"{word}s"} & known or (word.isalpha() and is_common_word(word))

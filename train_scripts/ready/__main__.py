@@ -129,7 +129,7 @@ def export_names_encoder(_data_dir: Path) -> None:
 
 def train_table(data_dir: Path) -> None:
     recipe, generator, sentences = read_recipe("general"), random.Random(_SEED), list[str]()
-    for corpus in recipe["corpora"]:
+    for corpus in recipe["table_corpora"]:
         own = [
             sentence
             for article in _splits(corpus, data_dir)["train"].articles

@@ -154,6 +154,6 @@ def test_the_installed_packages_own_documents_are_one_record_with_all_their_word
     )
     for path in filter(lambda path: path.is_file() and path.stat().st_size < 200_000, files):
         (record,) = read_records(path, ReadOptions(full_text=True))
-        shown = unshown.sub("", path.read_text(encoding="utf-8", errors="replace"))
+        shown = unshown.sub(" ", path.read_text(encoding="utf-8", errors="replace"))
         words = set(re.findall(r"[a-z]{3,}", shown))
         assert not record.error and words <= set(re.findall(r"[a-z]{3,}", record.text)), path

@@ -11,8 +11,9 @@ import transformers
 import rubricate
 from benchmarks.ready import cards
 from benchmarks.ready.__main__ import MEASURES, weights_hash
-from benchmarks.ready.general import document_pk, share_kept_whole, share_of_other, titled_sections
+from benchmarks.ready.general import document_pk, share_kept_whole, share_of_other
 from benchmarks.ready.roles import LANGUAGES, in_language, score_roles, score_rows
+from benchmarks.ready.titles import titled_sections
 from benchmarks.ready.topics import character_shares, with_top_headings
 from benchmarks.store import Store
 from modeling_common.tokenizing import tokenize

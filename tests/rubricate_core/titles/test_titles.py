@@ -9,7 +9,7 @@ from rubricate_core.titles.ranker import installed_ranker
 from rubricate_core.titles.section_words import keywords
 from rubricate_core.titles.speakers import without_asides
 from rubricate_core.titles.title_prompts import title_prompts
-from rubricate_core.titles.written_titles import Draft, TitleWriter
+from rubricate_core.titles.written_titles import TitleWriter
 from tests.support.results import texts
 from train_scripts.ready.non_nouns import non_nouns
 
@@ -122,12 +122,12 @@ def test_a_prompt_has_the_typical_sentences_and_not_the_first():
     chat = "Well it is so nice to be here with all of you. " * 30
     texts = [chat + "Worm bins turn scraps into compost. Keep worm bins damp for good compost.", chat]
     prompt, _ = title_prompts("Gardens", texts, titling.phrase_choices([texts], installed_ranker())[0], ["", ""])
-    assert prompt.text.startswith("In: Gardens. Before: start.") and "bins" in prompt.text.partition("Text: ")[2][:20]
+    assert prompt.text.startswith("In: Gardens. Before: start.") and "Worm bins turn" in prompt.extract
 
 
 def written(texts, *drafts, is_recording=False):
     def vectors(texts):
-        return np.array([["leave" in text.lower(), "rules" in text] for text in texts], float).reshape(-1, 2)
+        return np.array([[text in drafts or len(text) > 40, "leave" in text.lower()] for text in texts], float)
 
     document = titling.SectionTexts(texts, [""] * len(texts), "", is_recording)
     return (
@@ -142,7 +142,7 @@ class Drafter:
         self.titles = titles
 
     def drafts(self, prompts):
-        return [[Draft(title, -1.0) for title in self.titles]] * len(prompts)
+        return [list(self.titles)] * len(prompts)
 
     def is_common_word(self, word):
         return word in ("rules", "overview")
@@ -167,7 +167,7 @@ def test_a_written_title_must_be_borne_out(language, title, is_taken):
 
 def test_the_draft_that_is_most_like_the_section_is_taken():
     titles = written(list(SECTIONS["English"].values()), "Overview", "Leave in Norway", "Parental leave rules")
-    assert titles[:2] == ["Parental leave rules", "Overview"]
+    assert titles[0] == "Parental leave rules" and "Leave in Norway" not in titles
 
 
 def test_a_recordings_short_opening_is_its_introduction():
@@ -176,3 +176,7 @@ def test_a_recordings_short_opening_is_its_introduction():
         True,
         False,
     ]
+
+
+def test_a_written_title_has_a_capital_also_if_it_is_a_phrase():
+    assert written(list(SECTIONS["English"].values()))[0] == "Parental leave"
