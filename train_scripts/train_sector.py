@@ -31,7 +31,6 @@ from .corpora.heading_classes import (
     parse_heading_topics,
     parse_topic_biases,
     with_targets,
-    without_unsure_others,
 )
 from .corpora.splits import MapDocuments, Split
 from .corpora.terse_texts import terse_texts
@@ -122,7 +121,6 @@ class SectorArguments(RunArguments):
     )
     topic_biases: list[str] | None = flag(None, "LABEL=NUMBER pairs: what a prediction adds to that label's logit.")
     whole_parts: bool | None = flag(None, "Each written top-level heading has one topic, also if it names none.")
-    unsure_others: bool | None = flag(None, 'Learn "Other" only from essays and from the --heading_topics.')
     rearranged_share: float | None = flag(None, "Draw this share of the examples as sections joined or shuffled.")
     condensed_share: float | None = flag(None, "Draw this share as a few sections in a row, less their middles.")
     terse_share: float | None = flag(None, "Draw this share as very short texts that repeat few words.")
@@ -207,9 +205,6 @@ class SectorRecipe(Recipe[SectorArguments]):
         if are_headings and others and heading_key(OTHER) not in map(heading_key, labels):
             labels = [*labels, OTHER]
         corpora = [train.rows, *(with_targets(other.rows, other.labels, labels, are_headings) for other in others)]
-        if args.unsure_others:
-            known = parse_heading_topics(args.heading_topics or [], labels)
-            corpora[0] = [without_unsure_others(row, labels, known) for row in train.rows]
         heading_words = []
         if args.outputs != "topics":
             heading_words = choose_heading_words(list(chain(*corpora)), args.heading_vocab_size, self.word_rule)

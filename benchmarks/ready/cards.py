@@ -17,6 +17,7 @@ _NOTES = {
     **dict.fromkeys(("videos", *UNSEEN_GENRES), ", never trained on"),
 }
 _FORMS = {"test": "As it is", "flat": "Line breaks turned into spaces", "headed": "Top-level headings written in"}
+_FORMS |= {"strict": "As it is, with the unsure parts as `other`"}
 
 
 def _name(corpus: str) -> str:

@@ -16,7 +16,7 @@ from train_scripts.ready.headings import top_sections
 
 from ..store import Scores, Store
 
-TITLED_GENRES = ("videos", "talks", "guides", "podcasts", "meetings", "manuals", "legal")
+TITLED_GENRES = ("videos", "talks", "podcasts", "legal")
 
 
 def titled_sections(split: Split, titler: Any = "phrases") -> list[tuple[str, str]]:

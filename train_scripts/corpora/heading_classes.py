@@ -1,21 +1,19 @@
 """Turn the commonest top-level headings into topic classes, for a corpus that has no labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 from dataset_scripts.schema import HEADING_SEPARATOR
-from rubricate_core.sections.heading_topics import heading_words, named_topic
-from rubricate_core.sections.section import OTHER, is_other
+from rubricate_core.sections.heading_topics import heading_words
+from rubricate_core.sections.section import OTHER
 from rubricate_core.text.words import split_words
 
 from ..errors import TrainingError
 from .vocabulary import STOP_WORDS, WORD_RULE, WordRule, most_frequent
 
 _LEAST_ARTICLES, _PURITY = 5, 0.75
-# An essay may have an introduction and conclusions, but no more of the usual parts.
-_PARTS_OF_AN_ESSAY = 2
 
 
 def top_heading(heading: str) -> str:
@@ -74,18 +72,6 @@ def parse_heading_topics(pairs: Sequence[str], names: Sequence[str]) -> dict[str
             raise TrainingError(f"--heading_topics takes HEADING=LABEL, not {pair!r}. The labels are {list(names)}.")
         topics[" ".join(words)] = names.index(label)
     return topics
-
-
-def without_unsure_others(row: dict[str, Any], names: Sequence[str], topics: Mapping[str, int]) -> dict[str, Any]:
-    """Takes "Other" from the parts with a name of their own, such as "Our Parser", which no rule could label.
-
-    Those of an essay keep it, as do the headings that `topics` knows.
-    """
-    others = [part for part in row["sections"] if part["label"] is not None and is_other(names[part["label"]])]
-    if len({part["label"] for part in row["sections"] if part not in others}) <= _PARTS_OF_AN_ESSAY:
-        return row
-    unsure = [part for part in others if named_topic(topics, top_heading(part["heading"])) != part["label"]]
-    return {**row, "sections": [{**part, "label": None} if part in unsure else part for part in row["sections"]]}
 
 
 def parse_topic_biases(pairs: Sequence[str], names: Sequence[str]) -> dict[str, float]:

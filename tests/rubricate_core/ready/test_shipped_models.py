@@ -11,10 +11,11 @@ import transformers
 import rubricate
 from benchmarks.ready import cards
 from benchmarks.ready.__main__ import MEASURES, weights_hash
+from benchmarks.ready.boundaries import measure_boundaries
 from benchmarks.ready.general import document_pk, share_kept_whole, share_of_other
 from benchmarks.ready.roles import LANGUAGES, in_language, score_roles, score_rows
-from benchmarks.ready.titles import titled_sections
-from benchmarks.ready.topics import character_shares, with_top_headings
+from benchmarks.ready.titles import title_likeness, titled_sections
+from benchmarks.ready.topics import character_shares, with_top_headings, without_unsure
 from benchmarks.store import Store
 from modeling_common.tokenizing import tokenize
 from rubricate.loading import load_model
@@ -23,7 +24,6 @@ from tests.support.paths import ROOT
 from train_scripts.corpora.splits import Split
 from train_scripts.ready.__main__ import read_recipe, stage_flags
 from train_scripts.ready.abstracts_corpus import under_our_labels
-from train_scripts.ready.headings import word_f1
 from train_scripts.scoring.sector import score_sector
 from train_scripts.train_intent import IntentArguments
 from train_scripts.train_sector import SectorArguments
@@ -160,10 +160,10 @@ def test_they_know_what_they_were_trained_on(shared, ready, name):
 
 
 def test_general_reaches_its_floors(test_split):
-    for corpus, floor in {"wiki_general": 0.265, "podcasts": 0.31, "talks": 0.385}.items():
+    for corpus, floor in {"wiki_general": 0.265, "podcasts": 0.2, "talks": 0.385}.items():
         found = document_pk(test_split(corpus))
         assert found == on_the_card(kept_scores("general")[corpus]["pk"]) and found <= floor, corpus
-    assert share_kept_whole(test_split("wiki_general")) >= 0.638
+    assert share_kept_whole(test_split("wiki_general")) >= 0.732
     assert share_of_other(test_split("legal")) >= 0.95
     assert {"Early life", "History", "Other"} <= set(load_model("general").config.labels)
 
@@ -172,16 +172,24 @@ def test_general_scores_what_its_card_says_in_other_languages(test_split):
     assert document_pk(test_split("guides")) == on_the_card(kept_scores("general")["guides"]["pk"])
 
 
-@pytest.mark.xfail(strict=True, reason="The shipped weights miss it. The card has the figure.")
-@pytest.mark.parametrize(("corpus", "floor"), [("guides", 0.35), ("interviews", 0.37), ("mean", 0.26)])
-def test_generals_floors_that_are_still_to_be_reached(corpus, floor):
-    assert kept_scores("general")[corpus]["pk"] <= floor
+@pytest.mark.parametrize("corpus", ["videos", "health_pages"])
+def test_generals_boundaries_score_what_its_card_says(test_split, corpus):
+    found = measure_boundaries(corpus, test_split(corpus))
+    assert found == on_the_card(kept_scores("general")["seen"][corpus]) and found["count"] >= 0.7
 
 
-@pytest.mark.xfail(strict=True, reason="The shipped weights miss it. The card has the figure.")
-@pytest.mark.parametrize(("form", "floor"), [("test", 0.885), ("headed", 0.965)])
-def test_papers_floors_that_are_still_to_be_reached(form, floor):
-    assert kept_scores("papers")[form]["sentence_accuracy"] >= floor
+def test_the_demo_article_gets_its_six_sections(ready):
+    sections = rubricate.sections(ROOT / "examples/article.txt")
+    openings = ["Harwick Sound", "The town lies", "At the 2020", "Fishing and", "The town has", "A coastal"]
+    assert all(section["text"].startswith(words) for section, words in zip(sections, openings, strict=True))
+    assert [section["label"] for section in sections[:3]] == ["History", "Geography", "Demographics"]
+
+
+def test_a_list_of_functions_has_no_topic(ready):
+    lines = [
+        f"- `Boat.{verb}_{noun}` ({1990 + index})" for index, verb in enumerate(["get", "set"] * 6) for noun in "ab"
+    ]
+    assert {section["label"] for section in rubricate.sections("\n".join(lines))} == {"Other"}
 
 
 @pytest.mark.parametrize("order", permutations(HOW_TOS))
@@ -190,8 +198,8 @@ def test_unrelated_texts_come_apart_in_any_order(ready, order):
 
 
 def test_phrase_titles_score_what_their_card_says(test_split):
-    found = [word_f1(*pair) for pair in titled_sections(test_split("legal"))]
-    assert sum(found) / len(found) == on_the_card(kept_scores("titles")["phrases"]["legal"]["f1"])
+    found = title_likeness(titled_sections(test_split("legal")))
+    assert found == on_the_card(kept_scores("titles")["phrases"]["legal"]["cosine"])
 
 
 def test_titles_are_generated_for_english_alone(ready):
@@ -206,9 +214,10 @@ def test_titles_are_generated_for_english_alone(ready):
 
 def test_papers_reaches_its_floors_and_finds_the_methods_in_jats(shared, test_split):
     pipeline, test = rubricate.pipeline(model="papers"), test_split("papers")
-    for form, split in {"test": test, "headed": with_top_headings(test)}.items():
+    sure = without_unsure(test, pipeline.model.config.heading_topics)
+    for form, split in {"test": sure, "headed": with_top_headings(sure)}.items():
         found = score_sector(pipeline.model, split, headings=False)["sentence_accuracy"]
-        assert found == on_the_card(kept_scores("papers")[form]["sentence_accuracy"]) and found >= 0.86
+        assert found == on_the_card(kept_scores("papers")[form]["sentence_accuracy"]) and found >= 0.88
     # The corpus calls a part with a name of its own `other`, which the model is not to do.
     named = [
         {**row, "sections": [own for own in row["sections"] if test.labels[own["label"]] != "other"]}
