@@ -25,7 +25,7 @@ PAGES = [
 ]
 # The others need a corpus from the network, the Hub, or several GPUs.
 _RUNNABLE = re.compile(
-    r"^(rubricate (?:roles|sections|topics|path|fit)\b.*"
+    r"^(rubricate (?:roles|sections|topics|path|fit|export)\b.*"
     r"|accelerate launch -m \S+ --dataset (?:labels|notes).*[^\\\n])$",
     re.M,
 )

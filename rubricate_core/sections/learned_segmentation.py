@@ -18,8 +18,8 @@ _NEIGHBOURHOOD = 1000
 # Chosen on validation splits. A boundary that is missing annoys less than a wrong one, so the sum is rounded down.
 _FAINTEST_PEAK, _SURE_PEAK, _POOLED_SHARE, _DOUBT, _LEAST_TOTAL = 0.1, 0.55, 0.85, 0.5, 1.0
 _EXPECTED_REACH = 0.26
-# Chapters grow with the fourth root of the minutes: YTSeg publishes 9 in 20 minutes, and `podcasts` has 11 in 60.
-_CHAPTERS_IN_ONE_MINUTE, _DURATION_SHARE = 4.0, 0.75
+# An hour of the training podcasts has about eleven chapters.
+_CHAPTERS_A_ROOT_MINUTE, _DURATION_SHARE = 1.4, 0.75
 
 
 def gains_over_threshold(logits: np.ndarray, threshold: float, headed: Sequence[int] = ()) -> np.ndarray:
@@ -42,7 +42,7 @@ def expected_boundaries(
     )
     total = probabilities.sum() - probabilities[list(headed)].sum()
     if minutes and minutes > 0:
-        usual = np.clip(_CHAPTERS_IN_ONE_MINUTE * minutes**0.25 - 1, 0, minutes)
+        usual = max(_CHAPTERS_A_ROOT_MINUTE * math.sqrt(minutes) - 1, 0)
         count = int(total ** (1 - _DURATION_SHARE) * usual**_DURATION_SHARE + 0.5)
     else:
         count = max(int(total - _DOUBT), sum(strengths[peaks] > _SURE_PEAK)) if total >= _LEAST_TOTAL else 0

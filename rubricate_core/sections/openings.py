@@ -8,11 +8,26 @@ import numpy as np
 
 from rubricate_core.task import sigmoid
 
-from . import learned_segmentation as learned
-from . import segmentation as topical
+from .learned_segmentation import (
+    expected_boundaries,
+    gains_over_threshold,
+    joint_boundaries,
+    pooled_boundaries,
+    threshold_boundaries,
+)
 from .outline import Outline
 from .section import is_other
 from .section_options import LEARNED_METHODS, SectionOptions
+from .segmentation import (
+    best_label_changes,
+    bidirectional_deviation,
+    embedding_deviation,
+    label_change_boundaries,
+    label_movement,
+    merge_same_label,
+    paragraph_boundaries,
+    peaks,
+)
 from .sentence_scores import SentenceScores
 
 
@@ -55,12 +70,12 @@ def find_openings(outline: Outline, scores: SentenceScores, config: Any, options
         likely = _merged(likely, scores.topics(slice(None)), config.labels, headed)
     if scores.named is not None:
         # The model's own boundaries still part what has no name, unless they lie next to a change.
-        changes = _before_headings(outline, topical.best_label_changes(scores.named))
+        changes = _before_headings(outline, best_label_changes(scores.named))
         likely = sorted({*changes, *set(likely).difference(*((cut - 1, cut + 1) for cut in changes)), *headed})
         if options.merge_sections is not False:
             likely = _merged(likely, scores.named, options.named_labels, headed)
         strengths, threshold = (
-            np.maximum(strengths * (method in LEARNED_METHODS), topical.label_movement(scores.named)),
+            np.maximum(strengths * (method in LEARNED_METHODS), label_movement(scores.named)),
             None,
         )
     finer = None if scores.cut_logits is None else sigmoid(scores.cut_logits)
@@ -74,32 +89,32 @@ def _learned(
     probabilities = np.append(0, scores.chances[1:]).astype(np.float64)
     if method == "expected":
         start, end = outline.seconds(0), outline.seconds(len(outline.document.text) + 1)
-        return learned.expected_boundaries(probabilities, headed, end and (end - (start or 0)) / 60)
+        return expected_boundaries(probabilities, headed, end and (end - (start or 0)) / 60)
     if method == "pooled":
-        return learned.pooled_boundaries(probabilities, threshold, headed)
-    gains = learned.gains_over_threshold(scores.boundary_logits, threshold, headed)
+        return pooled_boundaries(probabilities, threshold, headed)
+    gains = gains_over_threshold(scores.boundary_logits, threshold, headed)
     if method == "learned":
-        return learned.threshold_boundaries(gains), probabilities
-    return learned.joint_boundaries(gains, scores.topics(slice(None)), may_repeat, frozenset(headed)), probabilities
+        return threshold_boundaries(gains), probabilities
+    return joint_boundaries(gains, scores.topics(slice(None)), may_repeat, frozenset(headed)), probabilities
 
 
 def _topical(method: str, outline: Outline, scores: SentenceScores, bemd_form: str) -> tuple[list[int], np.ndarray]:
     if method == "emd":
-        return topical.peaks(deviation := topical.embedding_deviation(scores.forward, scores.backward)), deviation
+        return peaks(deviation := embedding_deviation(scores.forward, scores.backward)), deviation
     if method == "labels":
-        return topical.best_label_changes(topics := scores.topics(slice(None))), topical.label_movement(topics)
-    deviation = topical.bidirectional_deviation(scores.forward, scores.backward, bemd_form)
+        return best_label_changes(topics := scores.topics(slice(None))), label_movement(topics)
+    deviation = bidirectional_deviation(scores.forward, scores.backward, bemd_form)
     if method == "bemd":
-        return topical.peaks(deviation), deviation
+        return peaks(deviation), deviation
     if method == "max":
-        return topical.label_change_boundaries(scores.topics(slice(None))), deviation
-    return topical.paragraph_boundaries(outline.opens_paragraph.tolist(), scores.topics(slice(None))), deviation
+        return label_change_boundaries(scores.topics(slice(None))), deviation
+    return paragraph_boundaries(outline.opens_paragraph.tolist(), scores.topics(slice(None))), deviation
 
 
 def _merged(likely: list[int], probabilities: np.ndarray, labels: Sequence[str], headed: list[int]) -> list[int]:
     """Two sections that fit no label have nothing in common, and stay apart."""
     unnamed = [index for index, label in enumerate(labels) if is_other(label)]
-    return sorted({*topical.merge_same_label(likely, probabilities, unnamed), *headed})
+    return sorted({*merge_same_label(likely, probabilities, unnamed), *headed})
 
 
 def _before_headings(outline: Outline, boundaries: Sequence[int]) -> list[int]:

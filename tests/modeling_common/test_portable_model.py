@@ -75,7 +75,7 @@ def test_every_kind_of_save_works_without_the_package(
         trainer.main([*flags[name], "--output_dir", str(written / f"{name}_by_trainer")])
         saved[f"{name}_by_trainer"] = transformers.AutoModel.from_pretrained(written / f"{name}_by_trainer")
     for file in written.glob("*/*"):
-        assert file.suffix in (".safetensors", ".json", ".py", ".md")
+        assert file.suffix in (".safetensors", ".json", ".py", ".md", ".onnx")
         assert str(tmp_path.parent).encode() not in file.read_bytes()
 
     shutil.move(written, moved)
@@ -102,10 +102,10 @@ def test_installed_code_is_used_and_the_folders_is_never_run(any_model, folder):
 
 
 def test_a_newer_format_is_refused(folder):
-    assert json.loads((folder / "config.json").read_text())["format_version"] == 3
-    edit_json(folder / "config.json", format_version=4)
+    assert json.loads((folder / "config.json").read_text())["format_version"] == 4
+    edit_json(folder / "config.json", format_version=5)
     for load in (transformers.AutoModel.from_pretrained, lambda path: rubricate.pipeline(model=path)):
-        with pytest.raises(ValueError, match=r"format version 4.*Upgrade"):
+        with pytest.raises(ValueError, match=r"format version 5.*Upgrade"):
             load(folder)
 
 

@@ -177,6 +177,6 @@ def test_a_users_metadata_survives_any_number_of_splits():
 
 def test_llama_index_keeps_its_tokenizer_when_pickled(model_folders):
     parser = SectionNodeParser(model=model_folders["sections"], chunk_size=6, tokenizer=str.split)
-    documents = [llama.Document(text="Wave tide reef. " * 9)]
+    documents = [llama.Document(text="Waves and tides cross each reef. " * 9)]
     texts = [[node.text for node in one(documents)] for one in (parser, pickle.loads(pickle.dumps(parser)))]
     assert texts[0] == texts[1] and max(len(text.split()) for text in texts[1]) == 6

@@ -38,7 +38,9 @@ def test_a_push_has_only_what_the_run_wrote_and_a_card_for_its_flags(flags, inte
     first, second, third = (hub.repos["models", f"me/{name}"] for name in ("first", "second", "third"))
     intent_model.save_pretrained(tmp_path / "plain")
     assert set(third) == {file.name for file in (tmp_path / "plain").iterdir()}
-    assert set(first) == set(second) == {*third, "README.md", "results.json"}
+    assert (
+        set(first) == set(second) == {*third, "README.md", "results.json", "export.json", "encoder.onnx", "scores.onnx"}
+    )
     cards = [ModelCard(files["README.md"].decode()) for files in (first, second)]
     assert [card.data.license for card in cards] == ["unknown", "mit"]
     assert "model='me/second'" in cards[1].text and "first" not in str(cards[1])

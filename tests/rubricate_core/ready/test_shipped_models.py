@@ -192,7 +192,7 @@ def test_a_list_of_functions_has_no_topic(ready):
     assert {section["label"] for section in rubricate.sections("\n".join(lines))} == {"Other"}
 
 
-@pytest.mark.parametrize("order", permutations(HOW_TOS))
+@pytest.mark.parametrize("order", list(permutations(HOW_TOS)))
 def test_unrelated_texts_come_apart_in_any_order(ready, order):
     assert tuple(own["text"] for own in rubricate.sections("\n".join(order))) == order
 

@@ -30,7 +30,7 @@ def test_the_probabilities_add_up_to_the_count(peaks, headed, cuts):
 
 def test_a_longer_recording_gets_more_chapters():
     probabilities = with_peaks(600, dict.fromkeys(range(20, 600, 20), 0.3))
-    assert [len(expected_boundaries(probabilities, [], minutes)[0]) for minutes in (0.5, 20, 60)] == [1, 8, 10]
+    assert [len(expected_boundaries(probabilities, [], minutes)[0]) for minutes in (0.5, 20, 60)] == [0, 6, 10]
 
 
 def test_a_topic_needs_prose_and_a_clear_lead():
