@@ -33,8 +33,7 @@ class ProbeInputs(NamedTuple):
 
 
 class SentenceProbe(nn.Module):
-    """`rarities` weighs the rows (`fit` now makes all alike), and `is_number` marks
-    the pieces that count as one.
+    """`rarities` weighs the rows (`fit` makes all alike), and `is_number` marks the pieces that count as one.
 
     `sharpness` is a factor on the logits, which calibrates them.
     """
@@ -76,7 +75,7 @@ class SentenceProbe(nn.Module):
         extras = torch.cat([part.to(mask.dtype) for part in (*places, opens[..., None])], dim=-1)
 
         # 0 stands before a sentence, and 1 for any number.
-        pieces, size = torch.where(self.is_number[ids] > 0, 1, ids + 2), self.by_label["words"].in_features
+        pieces, size = torch.where(self.is_number[ids] > 0, 1, ids + 2), len(self.rarities)
         before = nn.functional.pad(pieces, (1, 0))[:-1] * (slots == nn.functional.pad(slots, (1, 0), value=-1)[:-1])
         keys = torch.cat([pieces, ((before + 1) * _HASH_FACTOR + pieces) * _HASH_FACTOR // 7]) % size
         uses = (slots.repeat(2) * size + keys).unique()

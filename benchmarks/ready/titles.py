@@ -10,7 +10,7 @@ from rubricate_core.sections.outline import Outline
 from rubricate_core.sections.titling import Level, level_titles
 from rubricate_core.text.blocks import Block
 from rubricate_core.text.split_document import SplitDocument
-from rubricate_core.titles.ranker import installed_ranker
+from rubricate_core.titles.ranker import Ranker, ranker_path
 from train_scripts.corpora.splits import Split
 from train_scripts.ready.headings import top_sections
 
@@ -31,7 +31,7 @@ def titled_sections(split: Split, titler: Any = "phrases") -> list[tuple[str, st
         extents = list(pairwise(accumulate(map(len, texts), initial=0)))
         levels.append(Level(Outline(SplitDocument(text, [], blocks)), extents, [[]] * len(texts), [""] * len(texts)))
         headings += written
-    titles = level_titles(levels, installed_ranker(), titler)
+    titles = level_titles(levels, Ranker(ranker_path().read_bytes()), titler)
     return list(zip((title for document in titles for title in document), headings, strict=True))
 
 

@@ -57,7 +57,7 @@ class _UnusedPipeline(LightPipeline):
     """With a model of its own, which has seen no words yet."""
 
     @cached_property
-    def model(self) -> Any:  # type: ignore[override]
+    def model(self) -> Any:
         return read_exported(self.location, usable_cores())
 
 

@@ -66,11 +66,15 @@ def _boundary_scores(predictions: Lengths, references: Lengths, tolerance: Any, 
     if list(map(len, starts)) != sizes:
         raise ValueError("starts needs, for each document, one number a sentence.")
     scores = [
-        boundary_f1(*([places[cut] for cut in accumulate(lengths[:-1])] for lengths in pair), float(tolerance))
-        for places, *pair in zip(starts, predictions, references, strict=True)
+        boundary_f1(_inner_starts(places, found), _inner_starts(places, true), float(tolerance))
+        for places, found, true in zip(starts, predictions, references, strict=True)
     ]
     are_near = [0.5 <= len(found) / len(true) <= 2 for found, true in zip(predictions, references, strict=True)]
     return {"boundary_f1": float(np.mean(scores)), "count_near": float(np.mean(are_near))}
+
+
+def _inner_starts(places: Sequence[float], lengths: list[int]) -> list[float]:
+    return [places[cut] for cut in accumulate(lengths[:-1])]
 
 
 def boundary_f1(found: Sequence[float], true: Sequence[float], tolerance: float) -> float:

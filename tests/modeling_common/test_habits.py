@@ -108,7 +108,8 @@ class WithoutFloat64(TorchFunctionMode):
 
 
 @pytest.mark.slow
-def test_labelling_needs_no_float64(any_model, tmp_path):
+def test_labelling_needs_no_float64(any_model, tmp_path, monkeypatch):
+    monkeypatch.setattr("rubricate.labellers.locate", lambda *_: None)  # a GPU goes through torch
     any_model.save_pretrained(tmp_path / "model")
     (tmp_path / "in.txt").write_text(corpora.articles(1)[0]["text"])
     command = "sections" if any_model.config.task == "topic-segmentation" else "roles"

@@ -52,7 +52,7 @@ def write_export(model: Any, folder: Path, export: Path, whole: bool = False) ->
         tensors = {name: weights[name].clone().contiguous() for name in needed}
         (export / EXPORTED_WEIGHTS).write_bytes(safetensors.torch.save(tensors))
     config, settings = json.loads(model.config.to_json_string(use_diff=False)), model.processor.settings()
-    manifest = {
+    manifest: dict[str, Any] = {
         "rubricate_export": EXPORT_VERSION,
         "made_from": source_checksums(folder),
         "files": {name: checksum(export / name) for name in files},

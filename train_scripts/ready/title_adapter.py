@@ -52,7 +52,7 @@ def train_adapter(recipe: Mapping[str, Any], corpora: Mapping[str, Split], ranke
     torch.manual_seed(seed)
     model = AutoModelForSeq2SeqLM.from_pretrained(name, revision=revision, dtype=torch.float32).requires_grad_(False)
     vocabulary = TitleVocabulary(fetch(pin(name, revision, (TOKENIZER,)), TOKENIZER))
-    examples = []
+    examples: list[Any] = []
     for corpus, count in recipe["examples"].items():
         examples += islice(_examples(corpora[corpus], ranker, vocabulary, generator), count)
     generator.shuffle(examples)
