@@ -16,7 +16,7 @@ _POOLING_REACH = 0.2
 # In sentences, on either side: the stretch over which that length is estimated.
 _NEIGHBOURHOOD = 1000
 # Chosen on validation splits. A boundary that is missing annoys less than a wrong one, so the sum is rounded down.
-_FAINTEST_PEAK, _SURE_PEAK, _POOLED_SHARE, _DOUBT, _LEAST_TOTAL = 0.1, 0.55, 0.85, 0.5, 1.0
+_FAINTEST_PEAK, _SURE_PEAK, _POOLED_SHARE, _DOUBT, _LEAST_TOTAL = 0.1, 0.5, 0.85, 0.5, 1.0
 _EXPECTED_REACH = 0.26
 # An hour of the training podcasts has about eleven chapters.
 _CHAPTERS_A_ROOT_MINUTE, _DURATION_SHARE = 1.4, 0.75

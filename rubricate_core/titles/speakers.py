@@ -30,9 +30,12 @@ _SPONSOR_SIGNS = (
     "upported by",
     "upport for this",
     "promo code",
+    "resented by",
+    "break from",
 )
 _READ_OPENS = (
-    r"brought to you by"
+    r"brought to you by|(?:episode|show|podcast) (?:is )?presented by"
+    r"|(?:quick|short) break from (?:this|the|our) episode"
     r"|(?:episode|show|video|podcast|segment|stream|today) (?:is |was )?(?:\w+ )?(?:sponsored|supported) by"
     r"|(?:our|today's|this \w+'s) (?:\w+ )?sponsors?\b|for sponsoring|sponsor of (?:this|today)"
     r"|support for this \w+ comes|thanks? (?:you )?to our (?:partners?|friends at)"
