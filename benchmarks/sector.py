@@ -122,7 +122,7 @@ def write_tables(store: Store) -> None:
         [f"`{encoder}`", *(cell(store.get(Run(corpus, encoder).name), "test", "f1") for corpus in WIKISECTION)]
         for encoder in PAPER_ENCODERS
     ]
-    blocks = {"sector disease": _disease_table(store)}
+    blocks = {"sector disease": _disease_table(store)} if any(store.get(run.name) for run in HEADLINE) else {}
     if any(store.get(Run(corpus, encoder).name) for corpus in WIKISECTION for encoder in PAPER_ENCODERS):
         header = ["SECTOR's F1, bemd", *(f"`{name}`" for name in CONFIGURATIONS)]
         blocks["sector published setting"] = table(header, published_rows)

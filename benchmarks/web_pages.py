@@ -53,7 +53,7 @@ def _measure(folder: Path) -> Scores:
         pairs = [[Counter(_WORD.findall(own.lower())) for own in (read(page), text)] for page, text in _pages(folder)]
         precisions = [(found & wanted).total() / max(found.total(), 1) for found, wanted in pairs]
         recall = fmean((found & wanted).total() / wanted.total() for found, wanted in pairs)
-        precise = f"{sum(own >= 0.9 for own in precisions)} of {len(pairs)}"
+        precise = f"{sum(precision >= 0.9 for precision in precisions)} of {len(pairs)}"
         scores[name] = {"precise": precise, "precision": fmean(precisions), "recall": recall}
     return scores
 
@@ -62,7 +62,7 @@ def write_tables(store: Store) -> None:
     rows = []
     for key, title in _SETS.items():
         scores = store.get(f"web-{key}") or {}
-        for name in (own for own in _READERS if own in scores):
+        for name in (reader for reader in _READERS if reader in scores):
             shown = scores["versions"] if name == "trafilatura" else name
             rows.append(
                 [title, shown, scores[name]["precise"], *(cell(scores, name, own) for own in ("precision", "recall"))]

@@ -67,7 +67,9 @@ class OtherLanguages(_JsonAbstracts):
         openings = self.labels[:2]
         for row in super().read(path):
             is_open = not set(openings) <= set(row["labels"])
-            accepted = [[own, *({*openings} - {own} if is_open and own in openings else ())] for own in row["labels"]]
+            accepted = [
+                [label, *({*openings} - {label} if is_open and label in openings else ())] for label in row["labels"]
+            ]
             yield {**row, "accepted_labels": accepted}
 
 

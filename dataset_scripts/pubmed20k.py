@@ -53,4 +53,7 @@ class PmcRct(PubMed20k):
         for row in super().read(path):
             # Such an abstract states its aim under "Background".
             background = ["BACKGROUND", *["OBJECTIVE"] * ("OBJECTIVE" not in row["labels"])]
-            yield {**row, "accepted_labels": [background if own == "BACKGROUND" else [own] for own in row["labels"]]}
+            yield {
+                **row,
+                "accepted_labels": [background if label == "BACKGROUND" else [label] for label in row["labels"]],
+            }

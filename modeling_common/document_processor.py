@@ -50,7 +50,7 @@ class DocumentProcessor:
         """Pad encoded documents into a batch. This is the `data_collator` for `transformers.Trainer`."""
         names = [name for name in self.padding_values if name in examples[0]]
         return BatchEncoding(
-            {name: pad_and_stack([own[name] for own in examples], self.padding_values[name]) for name in names}
+            {name: pad_and_stack([example[name] for example in examples], self.padding_values[name]) for name in names}
         )
 
     def __call__(

@@ -74,7 +74,7 @@ class CohesionReader(nn.Module):
             strongest = nn.functional.embedding_bag(rows, found, sizes.cumsum(0) - sizes, mode="max")
             parts.append(strongest.view(*lengths.shape, -1) / _CUE_SCALE)
         if self.training:
-            parts = [own * (torch.rand_like(own[:, :1, :1]) > _HIDDEN_WORDING_SHARE) for own in parts]
+            parts = [part * (torch.rand_like(part[:, :1, :1]) > _HIDDEN_WORDING_SHARE) for part in parts]
         return torch.cat(parts, dim=-1)
 
     def forward(

@@ -25,7 +25,7 @@ PAGES = [
 ]
 # The others need a corpus from the network, the Hub, or several GPUs.
 _RUNNABLE = re.compile(
-    r"^(rubricate (?:roles|sections|topics|path|fit|export)\b.*"
+    r"^(rubricate (?:roles|sections|topics|path|fit)\b.*|rubricate export \S+ --output.*"
     r"|accelerate launch -m \S+ --dataset (?:labels|notes).*[^\\\n])$",
     re.M,
 )
@@ -81,7 +81,9 @@ def test_python_examples_run_and_show_something(page, intent_model, users_folder
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if _RUNNABLE.search(blocks(page, "bash"))], ids=page_id)
-def test_commands_run(page, encoders, users_folder, tmp_path, capsys):
+def test_commands_run(page, encoders, intent_model, users_folder, tmp_path, capsys):
+    if page.name == "hub.md":  # which its Python example saves
+        intent_model.save_pretrained("roles-model")
     for line in _RUNNABLE.findall(blocks(page, "bash")):
         words = shlex.split(line, comments=True)
         if words[0] == "rubricate":

@@ -53,14 +53,14 @@ def prepare_training(corpus: Any, labels: Sequence[str] | None = None, **flags: 
 
 def _relabelled(row: Row, convert: Callable[[Any], Any]) -> Row:
     if "sections" in row:
-        labels = [None if own.get("label") is None else convert(own["label"]) for own in row["sections"]]
+        labels = [None if section.get("label") is None else convert(section["label"]) for section in row["sections"]]
         sections = [{"heading": "", **own, "label": label} for own, label in zip(row["sections"], labels, strict=True)]
         return {**row, "sections": sections}
     if "sentences" not in row or "labels" not in row:
         raise ValueError(f"A row needs `sentences` and `labels`, or `text` and `sections`; got {', '.join(row)}.")
     converted = {**row, "labels": list(map(convert, row["labels"]))}
     if row.get("accepted_labels"):
-        converted["accepted_labels"] = [list(map(convert, own)) for own in row["accepted_labels"]]
+        converted["accepted_labels"] = [list(map(convert, label)) for label in row["accepted_labels"]]
     return converted
 
 

@@ -181,7 +181,7 @@ class IntentRecipe(Recipe[IntentArguments]):
         if self.switcher is None:
             return examples
         generator, share = np.random.default_rng([self.args.seed, epoch]), self.args.code_switch_share or 0
-        return [self.switcher(own, generator) if generator.random() < share else own for own in examples]
+        return [self.switcher(example, generator) if generator.random() < share else example for example in examples]
 
     def encode(self, model: IntentModel, split: Split) -> Examples:
         return [model.processor.encode(row, row["labels"], row.get("accepted_labels")) for row in split.rows]

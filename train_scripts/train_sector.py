@@ -248,7 +248,7 @@ class SectorRecipe(Recipe[SectorArguments]):
             )
         if args.draws_examples:
             encoded, alone = iter(examples), args.single_section_share or 0
-            parts = [list(islice(encoded, len(own))) for own in corpora]
+            parts = [list(islice(encoded, len(corpus))) for corpus in corpora]
             shares = (alone / (1 + alone), args.rearranged_share or 0)
             terse = encode_articles(model, self._terse_texts(plain))
             self.mix = ArticleMix(

@@ -43,7 +43,7 @@ def measure_examples(store: Store, corpus: str, small: bool = False) -> Scores:
             solve_probe(model.probe, (2 * examples)[draw * size % len(pool) :][:size], names, LEANINGS[task])
             solving += (time.perf_counter() - start) / DRAWS * (size == given)
             logits = (torch.add(*model.probe(own, torch.ones_like(own.opens_paragraph)))[0] for own in test_inputs)
-            runs.append(score_labels(wanted, [labels[id_] for own in logits for id_ in own.argmax(1).tolist()]))
+            runs.append(score_labels(wanted, [labels[id_] for logit in logits for id_ in logit.argmax(1).tolist()]))
         curve[str(size)] = {key: fmean(run[key] for run in runs) for key in runs[0]}
     majority = score_labels(wanted, [Counter(filter(None, wanted)).most_common(1)[0][0]] * len(wanted))
     return {**curve[str(given)], "curve": curve, "majority": majority, "seconds": reading + solving, "rate": rate}

@@ -23,7 +23,7 @@ Labeller = Callable[[list[str]], Sequence[str]]
 
 def _on_a_sample(store: Store, corpus: str, size: int, label: Labeller) -> Scores:
     pairs = [pair for own in held_out(store, corpus) for pair in zip(own.document.sentences, own.labels, strict=True)]
-    texts, wanted = map(list, zip(*random.Random(0).sample([own for own in pairs if own[1]], size), strict=True))
+    texts, wanted = map(list, zip(*random.Random(0).sample([pair for pair in pairs if pair[1]], size), strict=True))
     start, found = time.perf_counter(), label(texts)
     return {**score_labels(wanted, found), "rate": size / (time.perf_counter() - start)}
 
@@ -35,7 +35,7 @@ def measure_setfit(store: Store, corpus: str) -> Scores:
 
     task, given, _ = TRADES[corpus]
     documents = documents_of(store.splits(corpus)["train"], task, given)
-    pairs = (pair for own in documents for pair in zip(own.document.sentences, own.labels, strict=True))
+    pairs = (pair for document in documents for pair in zip(document.document.sentences, document.labels, strict=True))
     examples = Dataset.from_list([{"text": text, "label": label} for text, label in pairs if label])
     model, start = SetFitModel.from_pretrained(MINILM), time.perf_counter()
     limits = {"max_steps": SETFIT_STEPS, "max_length": 128, "save_strategy": "no", "report_to": "none"}
@@ -56,7 +56,7 @@ def measure_nli(store: Store, corpus: str) -> Scores:
 
     def label(texts: list[str]) -> list[str]:
         results = classify([text[:400] for text in texts], list(names), hypothesis_template=form, batch_size=len(names))
-        return [names[own["labels"][0]] for own in results]
+        return [names[result["labels"][0]] for result in results]
 
     return _on_a_sample(store, corpus, NAMED_SAMPLE, label)
 

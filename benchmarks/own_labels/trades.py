@@ -66,7 +66,8 @@ def documents_of(split: Split, task: str, count: int | None) -> list[LabelledDoc
             rows.append({**row, "labels": [names[id_] for id_ in row["labels"]]})
         else:
             sections = [
-                {**own, "label": None if own["label"] is None else names[own["label"]]} for own in row["sections"]
+                {**section, "label": None if section["label"] is None else names[section["label"]]}
+                for section in row["sections"]
             ]
             rows.append({**row, "sections": sections})
     return [labelled_document(row, task) for row in rows]
@@ -86,4 +87,4 @@ def score_labels(wanted: Sequence[str | None], found: Sequence[str]) -> Scores:
 
 
 def labels_in(documents: Sequence[LabelledDocument]) -> list[str | None]:
-    return [label for own in documents for label in own.labels]
+    return [label for document in documents for label in document.labels]

@@ -48,7 +48,7 @@ def _general(scores: Scores | None) -> dict[str, str]:
     systems = {"pk": "`general`", "none": "No boundaries"}
     others = [[name, *(cell(scores, corpus, key) for corpus in CROSS_DATASET)] for key, name in systems.items()]
     levels = {"pk": "`depth=2`", "none": "No boundaries"}
-    second = [[name, *(cell(scores, own, "second", key) for own in NESTED_GENRES)] for key, name in levels.items()]
+    second = [[name, *(cell(scores, genre, "second", key) for genre in NESTED_GENRES)] for key, name in levels.items()]
     behaviour = [
         [f'Sections of `{corpus}` that are "Other"', cell(scores, corpus, "other")] for corpus in UNNAMED_GENRES
     ]

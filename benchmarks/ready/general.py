@@ -31,7 +31,7 @@ def section_starts(split: Split, options: Callable[[Any], dict[str, Any]] = lamb
     for article in split.articles:
         starts = [span.start for span in article.document.spans]
         sections = rubricate.sections(article.document, titles=lambda *_: "", num_headings=0, **options(article))
-        found.append([bisect_left(starts, own["start"]) for own in sections])
+        found.append([bisect_left(starts, section["start"]) for section in sections])
     return found
 
 
@@ -49,7 +49,10 @@ def second_level(split: Split) -> Scores:
                 references.append(lengths)
                 inner = starts[bisect_right(starts, first) : bisect_left(starts, after)]
                 predictions.append(np.diff([first, *inner, after]).tolist())
-    metric, systems = load_metric("segmentation"), {"pk": predictions, "none": [[sum(own)] for own in references]}
+    metric, systems = (
+        load_metric("segmentation"),
+        {"pk": predictions, "none": [[sum(reference)] for reference in references]},
+    )
     return {
         key: metric.compute(predictions=own, references=references, k="document")["pk"] for key, own in systems.items()
     }
@@ -79,4 +82,4 @@ def share_of_other(split: Split) -> float:
 def share_kept_whole(split: Split) -> float:
     """Of the top-level sections, each given alone."""
     texts = [own["text"] for row in split.rows for own in segments_alone(row)]
-    return fmean(len(own) == 1 for own in rubricate.sections(texts))
+    return fmean(len(section) == 1 for section in rubricate.sections(texts))

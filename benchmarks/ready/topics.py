@@ -54,7 +54,7 @@ def character_shares(split: Split, model: object = "papers") -> Scores:
     """Of the characters whose label is sure: those labelled rightly, and of the methods those found."""
     shared = Counter[tuple[str, str]]()
     for row, sections in zip(split.rows, rubricate.sections([row["text"] for row in split.rows], model), strict=True):
-        for wanted in (own for own in row["sections"] if own["label"] is not None):
+        for wanted in (section for section in row["sections"] if section["label"] is not None):
             for found in sections:
                 overlap = min(wanted["end"], found["end"]) - max(wanted["start"], found["start"])
                 shared[split.labels[wanted["label"]], found["label"]] += max(overlap, 0)

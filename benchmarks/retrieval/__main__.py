@@ -34,9 +34,10 @@ def measure_recall(store: Store, collection: Collection, name: str) -> Scores:
     scores: Scores = {"mean_chars": float(np.mean([chunk.end - chunk.start for chunk in chunks[SIZE]]))}
     questions = collection.questions
     for column, (size, rank) in COLUMNS.items():
-        shares = recalls(questions, chunks[size], rank([own["question"] for own in questions], chunks[size]))
+        shares = recalls(questions, chunks[size], rank([question["question"] for question in questions], chunks[size]))
         scores[column] = {
-            split: _summary(shares[[own["split"] == split for own in questions]]) for split in ("validation", "test")
+            split: _summary(shares[[question["split"] == split for question in questions]])
+            for split in ("validation", "test")
         }
     return scores
 

@@ -26,7 +26,9 @@ def _ours(store: Store, size: int, before: str = "", overlap_share: float = 0) -
         added = " ".join(section["keywords"]) if before == "keywords" else section.get(before, "")
         return f"{added}\n\n{section['text']}".lstrip()
 
-    return lambda text: [(own["start"], own["end"], indexed(own)) for own in rubricate.sections(text, **options)]
+    return lambda text: [
+        (section["start"], section["end"], indexed(section)) for section in rubricate.sections(text, **options)
+    ]
 
 
 def _langchain(store: Store, size: int) -> Chunker:

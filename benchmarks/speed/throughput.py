@@ -151,7 +151,7 @@ def measure_training_step(store: Store, repeats: int) -> Scores:
     parts = in_parts(store.splits("pmc_rct")["test"].rows, _TRAINING_BATCH)[:_TRAINING_STEPS]
     ours = [model.processor.collate([model.processor.encode(row, row["labels"]) for row in part]) for part in parts]
     texts = ([" ".join(row["sentences"]) for row in part] for part in parts)
-    theirs = [_as_batch(_plain_windows(model.processor, own)) for own in texts]
+    theirs = [_as_batch(_plain_windows(model.processor, text)) for text in texts]
 
     def linear_loss(index: int) -> torch.Tensor:
         logits = head(encoder(**theirs[index])[0]).flatten(0, 1)

@@ -33,7 +33,9 @@ def _article(record: Record, id_: str, file: Path) -> Row:
     """A lone top heading above all others is the title. Text before any section has no heading."""
     text = record.document.text
     headings = [block for block in record.document.blocks if block.kind == "heading"]
-    has_title = len(headings) > 1 and headings[0].level == 1 and all((own.level or 1) > 1 for own in headings[1:])
+    has_title = (
+        len(headings) > 1 and headings[0].level == 1 and all((heading.level or 1) > 1 for heading in headings[1:])
+    )
     ends = [*(heading.start for heading in headings), len(text)]
     parts, path = [("", text[front_matter_end(text) : ends[0]])], HeadingPath()
     for index, heading in enumerate(headings):

@@ -64,7 +64,7 @@ def _delimited_rows(file: TextFile) -> Iterator[TableRow]:
             row = _named(
                 file.place(number),
                 header.names,
-                [own[own[:1] == "'" and own[1:].lstrip()[:1] in _FORMULA_STARTS :] for own in cells],
+                [cell[cell[:1] == "'" and cell[1:].lstrip()[:1] in _FORMULA_STARTS :] for cell in cells],
             )
             # A stray quote that a later one happens to close swallows the rows between them.
             id_ = row.get("id", "").strip()

@@ -81,7 +81,7 @@ def _table_pairs(text: str) -> list[tuple[str, str]]:
         # Further down, "name" alone is one of the labels.
         if names and (described or not number):
             others = described or [at for at in range(len(keys)) if at != names[0]]
-            filled = ([*own, *[""] * (len(keys) - len(own))] for own in rows[number + 1 :])
+            filled = ([*row, *[""] * (len(keys) - len(row))] for row in rows[number + 1 :])
             # Cells beyond the header are the rest of a description with an unquoted delimiter.
             return [(own[names[0]], " ".join([*(own[at] for at in others), *own[len(keys) :]])) for own in filled]
     return [(row[0], " ".join(row[1:])) for row in rows]

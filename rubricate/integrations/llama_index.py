@@ -86,7 +86,7 @@ class SectionNodeParser(NodeParser):
     def _split(self, parents: Sequence[BaseNode], documents: list[Any]) -> list[BaseNode]:
         nodes: list[BaseNode] = []
         for parent, sections in zip(parents, self._pipeline()(documents), strict=True):
-            children = build_nodes_from_splits([own["text"] for own in sections], parent, id_func=self.id_func)
+            children = build_nodes_from_splits([section["text"] for section in sections], parent, id_func=self.id_func)
             for child, section in zip(children, sections, strict=True):
                 child.start_char_idx, child.end_char_idx = section["start"], section["end"]
                 if self.include_metadata:

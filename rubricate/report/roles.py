@@ -40,5 +40,7 @@ def _explanation(sentences: list[dict[str, Any]]) -> dict[str, Any]:
             ]
             for sentence in sentences
         ],
-        "attention": [[round(100 * weight) for weight in own["attention"]] for own in sentences[:_MAPPED_SENTENCES]],
+        "attention": [
+            [round(100 * weight) for weight in sentence["attention"]] for sentence in sentences[:_MAPPED_SENTENCES]
+        ],
     }

@@ -17,7 +17,9 @@ _FENCE = re.compile(r"\A(?:`{3,}|~{3,}).*\n|\n\s*(?:`{3,}|~{3,})\Z")
 
 
 def sections_view(record: Labelled, layout: Layout) -> dict[str, Any]:
-    colours = {label: index for index, label in enumerate(dict.fromkeys(own["label"] for own in record["sections"]))}
+    colours = {
+        label: index for index, label in enumerate(dict.fromkeys(section["label"] for section in record["sections"]))
+    }
     sections = [
         {
             **own,
@@ -28,7 +30,7 @@ def sections_view(record: Labelled, layout: Layout) -> dict[str, Any]:
         }
         for number, own in enumerate(record["sections"], start=1)
     ]
-    shown = [own for own in sections if own["is_shown"]]
+    shown = [section for section in sections if section["is_shown"]]
     outline = _outline(shown)
     shown = [{**own, "parts": list(_parts(own))} for own in shown]
     figure = boundary_figure(sections) if "sentences" in sections[0] else None

@@ -51,7 +51,7 @@ def _web_vtt(chapters: Sequence[Chapter]) -> str:
 
 
 def _podcasting_json(chapters: Sequence[Chapter]) -> str:
-    entries = [{"startTime": own.start, "endTime": own.end, "title": own.title} for own in chapters]
+    entries = [{"startTime": chapter.start, "endTime": chapter.end, "title": chapter.title} for chapter in chapters]
     return json.dumps({"version": "1.2.0", "chapters": entries}, ensure_ascii=False, indent=2) + "\n"
 
 

@@ -63,7 +63,7 @@ def write_workbook(output: TextIO, records: Iterable[Labelled], layout: Layout) 
     header, least_sure = next(rows), list[tuple[float, int]]()
     # Excel takes a short list in place, and any other only from cells.
     names = ",".join(layout.labels)
-    is_plain = len(names) < _LONGEST_INLINE_LIST and all(own.replace(" ", "").isalnum() for own in layout.labels)
+    is_plain = len(names) < _LONGEST_INLINE_LIST and all(label.replace(" ", "").isalnum() for label in layout.labels)
     choices = f'"{names}"' if is_plain else f"labels!$A$1:$A${len(layout.labels)}"
     # A zip file that fails on the disk would complain again when it is collected.
     packed = io.BytesIO()

@@ -83,7 +83,7 @@ class NameMatcher:
         words = list(map(_content_words, self._names))
         likeness = _closest_words(headings, encode(list(chain(*words))), encode)
         parts = np.split(likeness, np.cumsum(list(map(len, words)))[:-1], axis=1)
-        covered = np.stack([(own.mean(1) + own.min(1)) / 2 for own in parts], axis=1)
+        covered = np.stack([(part.mean(1) + part.min(1)) / 2 for part in parts], axis=1)
         vectors, names = encode([" ".join(_content_words(heading)) for heading in headings]), encode(self._names)
         described = encode(self._descriptions) * np.array(list(map(bool, self._descriptions)))[:, None]
         whole = np.maximum(vectors @ names.T, vectors @ unit(names + described).T)

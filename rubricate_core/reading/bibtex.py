@@ -88,7 +88,7 @@ def _value(written: str, abbreviations: dict[str, str]) -> str:
             parts.append(written[start : mark.start()].strip())
             start = mark.end()
     parts.append(written[start:].strip())
-    return "".join(own[1:-1] if own[:1] in ("{", '"') else abbreviations.get(own.lower(), own) for own in parts)
+    return "".join(part[1:-1] if part[:1] in ("{", '"') else abbreviations.get(part.lower(), part) for part in parts)
 
 
 def _record(source: Source, key: str, fields: dict[str, str]) -> Record:

@@ -76,7 +76,10 @@ def _abstract(meta: Element) -> str:
         _write(abstract, composer := Composer())
         text, blocks = composer.text, [block for block in composer.blocks if block.level != 1]
         if any(block.kind != "heading" for block in blocks):
-            parts = (as_label(heading_text(text, own)) if own.level else text[own.start : own.end] for own in blocks)
+            parts = (
+                as_label(heading_text(text, block)) if block.level else text[block.start : block.end]
+                for block in blocks
+            )
             return plain_abstract(join_parts(filter(None, parts)))
     return ""
 

@@ -56,7 +56,7 @@ def begins(source: Source, dialect: Dialect) -> bool:
     outside: list[str] = []
     entries = _entries(enumerate(source.head.splitlines(keepends=True)), dialect, len(source.head), outside)
     telling = {*dialect.titles, *dialect.abstracts[0]}
-    if not any((dialect.opening in own.tags or own.is_closed) and own.tags & telling for own in list(entries)):
+    if not any((dialect.opening in entry.tags or entry.is_closed) and entry.tags & telling for entry in list(entries)):
         return False
     stray = sum(len(line) for line in outside if "://" not in line)
     has_prose = any(_SENTENCE.match(line[:2000]) for line in outside)

@@ -51,7 +51,7 @@ def build_windows(
 def windows_alone(sentences: Sequence[list[int]], *layout: Any) -> list[Window]:
     """As `build_windows`, where no window has two sentences."""
     return [
-        Window(window.input_ids, [-1 if own < 0 else index for own in window.sentence_ids])
+        Window(window.input_ids, [-1 if id_ < 0 else index for id_ in window.sentence_ids])
         for index, tokens in enumerate(sentences)
         for window in build_windows([tokens], *layout)
     ]

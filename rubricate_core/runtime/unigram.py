@@ -56,8 +56,8 @@ class Unigram:
     def __call__(self, words: list[str]) -> list[bytes]:
         """Each word's packed ids."""
         parts = [
-            [own] if own.isascii() and own.isprintable() and len(own) <= _LONGEST_WORD else self._parts(own)
-            for own in words
+            [word] if word.isascii() and word.isprintable() and len(word) <= _LONGEST_WORD else self._parts(word)
+            for word in words
         ]
         flat = [part for own in parts for part in own]
         if not flat:

@@ -86,7 +86,9 @@ def _level(cut: Cut, firsts: list[int], above: tuple[list[int], list[list[str]]]
 def level_titles(levels: Sequence[Level], ranker: Ranker, titler: Any = "phrases") -> list[list[str]]:
     if callable(titler):
         return [_by_function(level, titler) for level in levels]
-    texts = [[] if all(level.given) else [_prose(level.outline, own) for own in level.extents] for level in levels]
+    texts = [
+        [] if all(level.given) else [_prose(level.outline, extent) for extent in level.extents] for level in levels
+    ]
     choices = phrase_choices(texts, ranker)
     if titler != "phrases":
         for index, ((outline, _, _, given), sections) in enumerate(zip(levels, texts, strict=True)):

@@ -27,7 +27,7 @@ class KnownWords:
         # In order, they follow nearly the same paths through the vocabulary, which is quicker.
         if new := sorted(set().union(*words).difference(known)):
             known.update(zip(new, self._cut(new), strict=True))
-        return [b"".join(map(known.__getitem__, own)) for own in words]
+        return [b"".join(map(known.__getitem__, word)) for word in words]
 
 
 def pack(ids: Iterable[int]) -> bytes:

@@ -75,7 +75,7 @@ class SectionWords:
         spellings: dict[str, int] = defaultdict(count().__next__)
         spelt = np.fromiter(map(spellings.__getitem__, parts[1::2]), np.int64, len(self.starts))
         self._forms: dict[str, int] = defaultdict(count().__next__)
-        forms = np.array([self._forms[own.lower().replace("’", "'")] for own in spellings], np.int64)[spelt]
+        forms = np.array([self._forms[spelling.lower().replace("’", "'")] for spelling in spellings], np.int64)[spelt]
         self.forms, width = list(self._forms), max(len(self._forms), 1)
         keys = np.arange(len(sizes)).repeat(sizes)[self.sections] * width + forms
         keys, self.ids = np.unique(keys, return_inverse=True)

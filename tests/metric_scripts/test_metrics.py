@@ -119,8 +119,8 @@ def test_segmentation_agrees_with_nltk_and_segeval(seed):
     generator = random.Random(seed)
     size, k = generator.randint(15, 60), generator.randint(2, 8)
     cuts = [sorted(generator.sample(range(1, size), generator.randint(0, 8))) for _ in range(2)]
-    predicted, reference = (np.diff([0, *own, size]).tolist() for own in cuts)
-    gaps = ["".join("1" if gap in own else "0" for gap in range(1, size)) for own in cuts]
+    predicted, reference = (np.diff([0, *cut, size]).tolist() for cut in cuts)
+    gaps = ["".join("1" if gap in cut else "0" for gap in range(1, size)) for cut in cuts]
     result = compute("segmentation", predictions=[predicted], references=[reference], k=k)
     assert result["pk"] == pytest.approx(nltk.pk(gaps[1], gaps[0], k))
     assert result["window_diff"] == pytest.approx(nltk.windowdiff(*gaps, k))

@@ -21,9 +21,9 @@ def test_a_record_or_a_path_gives_each_task_the_text_that_its_command_reads(pipe
     (path := tmp_path / "paper.md").write_text(PAPER)
     (roles, sections), (record,) = pipelines, rubricate.read_records(path, ReadOptions(full_text))
     for given in (record, path):
-        assert [own["text"] for own in roles(given)] == ["Wave tide."]
+        assert [sentence["text"] for sentence in roles(given)] == ["Wave tide."]
         assert sections(given)[-1]["text"].endswith("Moon star.") and sections([given]) == [sections(given)]
-    assert " ".join(own["text"] for own in sections(str(path))) == str(path)
+    assert " ".join(section["text"] for section in sections(str(path))) == str(path)
 
 
 def test_a_broken_record_and_a_missing_file_are_errors(pipelines):

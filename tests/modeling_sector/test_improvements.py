@@ -40,7 +40,9 @@ def test_cohesion_compares_the_sentences_before_with_those_after():
     vectors = torch.randn(1, 12, 5)
     for size, found in zip((1, 2, 4, 8), cohesion(vectors), strict=True):
         sides = [(vectors[0, max(t - size, 0) : t].sum(0), vectors[0, t : t + size].sum(0)) for t in range(12)]
-        torch.testing.assert_close(found[0, :, 0], torch.stack([torch.cosine_similarity(*own, dim=0) for own in sides]))
+        torch.testing.assert_close(
+            found[0, :, 0], torch.stack([torch.cosine_similarity(*side, dim=0) for side in sides])
+        )
 
 
 def test_hidden_breaks_look_like_text_without_them(improved_sector_model):

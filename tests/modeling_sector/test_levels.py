@@ -34,7 +34,7 @@ def test_any_text_gets_the_count_or_every_sentence(cohesive_sector_model, text, 
 @pytest.mark.slow
 @pytest.mark.parametrize("count", [1, 2, 7, 30])
 def test_no_section_is_a_sliver(sections, count):
-    sizes = [len(own["text"]) for own in sections(LONG, num_sections=count)]
+    sizes = [len(section["text"]) for section in sections(LONG, num_sections=count)]
     assert len(sizes) == count and min(sizes) > 0.14 * len(LONG) / count
 
 
@@ -61,8 +61,8 @@ def test_a_contradiction_is_an_error(sections, options, message):
 
 
 def test_outer_headings_are_the_first_to_open_a_section(sections):
-    assert [own["title"] for own in sections(HEADED, num_sections=3)] == ["Sea", "Sky", "Farm"]
-    assert {"Sea", "Reefs", "Sky", "Farm"} < {own["title"] for own in sections(HEADED, num_sections=6)}
+    assert [section["title"] for section in sections(HEADED, num_sections=3)] == ["Sea", "Sky", "Farm"]
+    assert {"Sea", "Reefs", "Sky", "Farm"} < {section["title"] for section in sections(HEADED, num_sections=6)}
 
 
 def test_an_outlines_upper_level_is_the_plain_result(cohesive_sector_model):
@@ -71,14 +71,14 @@ def test_an_outlines_upper_level_is_the_plain_result(cohesive_sector_model):
     assert_covers(LONG, leaves)
     parents = [(path, next(run)["start"]) for path, run in groupby(leaves, key=lambda own: own["path"])]
     assert parents == [([own["title"]], own["start"]) for own in plain] and len(plain) < len(leaves) <= len(deeper)
-    assert {own["start"] for own in leaves} <= {own["start"] for own in deeper}
+    assert {leaf["start"] for leaf in leaves} <= {own["start"] for own in deeper}
     assert max(len(own["path"]) for own in deeper) == 2
 
 
 def test_written_headings_stay_the_upper_levels(sections):
     leaves = sections(HEADED, depth=2, merge_sections=False)
     assert_covers(HEADED, leaves)
-    assert [path for path, _ in groupby(own["path"] for own in leaves)] == [
+    assert [path for path, _ in groupby(leaf["path"] for leaf in leaves)] == [
         ["Sea"],
         ["Sea", "Reefs"],
         ["Sky"],

@@ -91,10 +91,10 @@ def test_emb_is_the_smooth_inverse_frequency_average(sector_model):
     ids = sector_model.processor.sentence_ids(sentences)
     flat = np.concatenate(ids)
     weights = 1e-4 / (1e-4 + np.bincount(flat, minlength=len(encoder.table)) / len(flat))
-    means = np.stack([(weights[own, None] * encoder.table.numpy()[own]).mean(0) for own in ids])
+    means = np.stack([(weights[id_, None] * encoder.table.numpy()[id_]).mean(0) for id_ in ids])
     component = np.linalg.svd(means, full_matrices=False)[2][0]
     expected = means - np.outer(means @ component, component)
-    found = encoder(torch.tensor(flat), torch.tensor([len(own) for own in ids]))
+    found = encoder(torch.tensor(flat), torch.tensor([len(id_) for id_ in ids]))
     np.testing.assert_allclose(found, 0.2 * expected / np.sqrt(np.square(expected).mean()), atol=1e-3)
     assert not list(encoder.parameters())
 

@@ -55,7 +55,9 @@ def test_code_and_tables_are_whole_if_they_fit_and_else_cut_between_lines(sectio
 
 def test_no_cut_parts_a_letter_from_its_marks(sections):
     for size in range(4, 12):
-        assert all(unicodedata.category(own["text"][0])[0] != "M" for own in sections("น้ำขึ้นที่นี่" * 9, max_chars=size))
+        assert all(
+            unicodedata.category(section["text"][0])[0] != "M" for section in sections("น้ำขึ้นที่นี่" * 9, max_chars=size)
+        )
 
 
 def test_documents_and_records_bring_their_own_blocks(sections):
@@ -102,6 +104,8 @@ def test_an_overlap_is_whole_sentences_of_the_same_section(sections):
 def test_the_explanation_says_what_opened_each_chunk(sections):
     options = {"method": "learned", "merge_sections": False, "explain": True}
     chunks = sections(GUIDE, boundary_threshold=0.999, max_chars=400, **options)
-    assert [own["opened_by"] for own in chunks if own["text"][0] == "#"] == ["start", "heading", "heading"]
-    assert {own["opened_by"] for own in chunks if own["text"][0] != "#"} == {"size"}
-    assert {own["opened_by"] for own in sections(PARTS[0], boundary_threshold=0.001, **options)[1:]} == {"model"}
+    assert [chunk["opened_by"] for chunk in chunks if chunk["text"][0] == "#"] == ["start", "heading", "heading"]
+    assert {chunk["opened_by"] for chunk in chunks if chunk["text"][0] != "#"} == {"size"}
+    assert {section["opened_by"] for section in sections(PARTS[0], boundary_threshold=0.001, **options)[1:]} == {
+        "model"
+    }

@@ -60,7 +60,7 @@ def test_a_list_is_one_that_video_sites_take(chapters, cues, seconds, options):
         re.fullmatch(r"((?:\d+:)?\d+:\d\d) \S.*", own)
         for own in chapters(subtitles(cues, seconds), *options).splitlines()
     ]
-    starts = [sum(int(part) * 60**power for power, part in enumerate(own[1].split(":")[::-1])) for own in lines]
+    starts = [sum(int(part) * 60**power for power, part in enumerate(line[1].split(":")[::-1])) for line in lines]
     assert lines[0][1] == "0:00" and len(starts) >= 3
     assert min(after - before for before, after in pairwise([*starts, 2 + cues * seconds])) >= 10
 
@@ -92,7 +92,7 @@ def test_a_title_stays_text():
     times = ["0:00", "0:12", "10:00", "1:02:05"]
     assert written("chapters").splitlines() == list(map(" ".join, zip(times, SHOWN, strict=True)))
     entries = json.loads(written("chapters-json"))["chapters"]
-    assert [(own["startTime"], own["title"]) for own in entries] == list(zip(STARTS, SHOWN, strict=True))
+    assert [(entry["startTime"], entry["title"]) for entry in entries] == list(zip(STARTS, SHOWN, strict=True))
     cues = webvtt.from_string(written("chapters-vtt")).captions
     assert (len(cues), cues[0].raw_text, cues[-1].end) == (4, "a=b; #1 \\ &lt;b&gt;&amp; --&gt; c", "01:03:20.000")
 

@@ -130,8 +130,8 @@ def test_roles_are_corrected_by_mouse_and_keyboard_kept_and_fitted(intent_model,
     page.reload()
     assert page.text_content("#corrections span") == "3 labels set in 2 records."
     records = downloaded(page, tmp_path / "corrections.jsonl")
-    assert [[own["label"] for own in found["sentences"]] for found in records] == expected
-    assert [own["text"] for own in records[1]["sentences"]] == rows[1]["sentences"]
+    assert [[sentence["label"] for sentence in found["sentences"]] for found in records] == expected
+    assert [sentence["text"] for sentence in records[1]["sentences"]] == rows[1]["sentences"]
     report = rubricate.fit(tmp_path / "corrections.jsonl", tmp_path / "model", encoder=encoders["bert"], quiet=True)
     assert report.task == "roles" and report.scores["per_label"][MARKUP]["sentences"] == 1
 
@@ -280,7 +280,7 @@ def test_the_filter_bar_covers_neither_the_focus_nor_a_printed_line(long_report,
     page.emulate_media(media="print")
     bar, first = (page.locator(selector).bounding_box() for selector in ("#filter", "#r1"))
     assert page.evaluate("scrollY") > 0 and bar["y"] + bar["height"] <= first["y"]
-    assert sum(own.get_text_range().count("Typical words") for own in pages) == 200
+    assert sum(page.get_text_range().count("Typical words") for page in pages) == 200
 
 
 def test_a_long_report_draws_no_figure_until_one_is_opened(long_report, visit):

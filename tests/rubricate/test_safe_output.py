@@ -163,7 +163,7 @@ def test_a_journal_of_version_1_is_upgraded_unless_the_model_differs(command, mo
     for result in results:
         del result["fields"]
         result["sections"] = [
-            {k: v for k, v in own.items() if k not in ("title", "path")} for own in result["sections"]
+            {k: v for k, v in section.items() if k not in ("title", "path")} for section in result["sections"]
         ]
     results[0]["title"] = "kept"
     model = rubricate.pipeline(model=model_folders["sections"]).model
@@ -213,7 +213,10 @@ def test_a_broken_file_among_named_ones_costs_only_itself(command, tmp_path):
     with pytest.raises(SystemExit) as ended:
         command("sections", "cut.pdf", "notes/one.md", "-o", "out.json")
     records = json.loads((tmp_path / "out.json").read_text())
-    assert ended.value.code == 1 and [("error" in own, bool(own["sections"])) for own in records] == [(1, 0), (0, 1)]
+    assert ended.value.code == 1 and [("error" in record, bool(record["sections"])) for record in records] == [
+        (1, 0),
+        (0, 1),
+    ]
 
 
 @pytest.mark.slow

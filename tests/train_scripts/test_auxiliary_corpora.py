@@ -35,7 +35,9 @@ def test_each_head_learns_its_own_labels(flags, encoders, other, tmp_path):
 
 
 def test_the_own_corpus_cannot_come_in_through_another(flags, tmp_path):
-    copies = [{**row, "sentences": [own.upper() for own in row["sentences"]]} for row in corpora.abstracts(50)]
+    copies = [
+        {**row, "sentences": [sentence.upper() for sentence in row["sentences"]]} for row in corpora.abstracts(50)
+    ]
     mixed = corpora.write_jsonl(tmp_path / "mixed.jsonl", [*copies, *corpora.abstracts(7, seed=1)])
     results = train("intent", flags, tmp_path / "model", "--num_train_epochs", 1, "--auxiliary_datasets", mixed)
     card = ModelCard.load(tmp_path / "model/README.md")
@@ -81,6 +83,6 @@ def test_sector_learns_boundaries_from_a_mix_and_calls_the_rest_other(encoders, 
     )
     assert results["validation"]["mean_pk"] < 0.1
     sections = rubricate.pipeline(model=tmp_path / "model")
-    assert {own["label"] for own in sections(others[0]["text"])} == {"Other"}
-    labels = {own["label"] for own in sections(corpora.articles(1, seed=5)[0]["text"])}
+    assert {section["label"] for section in sections(others[0]["text"])} == {"Other"}
+    labels = {section["label"] for section in sections(corpora.articles(1, seed=5)[0]["text"])}
     assert labels == {"The Ocean", "Space", "Crops and animals"}

@@ -14,7 +14,7 @@ from train_scripts.corpora.terse_texts import terse_texts
 def test_each_part_has_one_subject_and_the_parts_cover_the_text():
     texts = list(terse_texts(corpora.articles(20), 60, random.Random(0)))
     for row in texts:
-        parts = [row["text"][own["start"] : own["end"]] for own in row["sections"]]
+        parts = [row["text"][section["start"] : section["end"]] for section in row["sections"]]
         assert "".join(parts) == row["text"]
         for part in parts:
             words = set(part.lower().replace(".", "").split())

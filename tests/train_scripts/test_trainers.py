@@ -72,7 +72,7 @@ def test_a_given_heading_settles_the_topic_below_it(flags, tmp_path):
     sections = rubricate.pipeline(model=tmp_path / "model")(
         "## Appendix C\n\nWave tide reef.\n\n## A B\n\nWave tide reef."
     )
-    assert [own["label"] for own in sections] == ["sky", "farm"]
+    assert [section["label"] for section in sections] == ["sky", "farm"]
 
 
 def test_intent_starts_from_another_intent_models_layers(flags, tmp_path):

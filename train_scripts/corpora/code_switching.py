@@ -32,9 +32,9 @@ class CodeSwitcher:
         table = torch.nn.functional.normalize(model.get_input_embeddings().weight.detach(), dim=-1)
         pieces = tokenizer.convert_ids_to_tokens(range(len(tokenizer)))
         counts = np.bincount(
-            [id_ for own in examples for window in own["input_ids"] for id_ in window], minlength=len(pieces)
+            [id_ for example in examples for window in example["input_ids"] for id_ in window], minlength=len(pieces)
         )
-        is_word = np.array([own.lstrip("▁").isalpha() and own == own.lower() for own in pieces])
+        is_word = np.array([piece.lstrip("▁").isalpha() and piece == piece.lower() for piece in pieces])
         words = np.flatnonzero(is_word & (counts > 0))
         self._rows = np.full(len(pieces), -1)
         self._rows[words] = np.arange(len(words))
@@ -59,7 +59,7 @@ class CodeSwitcher:
             for ids, own in zip(example["input_ids"], example["sentence_ids"], strict=True)
         ]
         ids, sentence_ids = map(list, zip(*windows, strict=True))
-        switched = {"input_ids": ids, "sentence_ids": sentence_ids, "attention_mask": [[1] * len(own) for own in ids]}
+        switched = {"input_ids": ids, "sentence_ids": sentence_ids, "attention_mask": [[1] * len(id_) for id_ in ids]}
         # The topic model knows hardly a word of a translation.
         return {**example, **switched, **{name: example[name][::20] for name in ("word_ids", "word_sentence_ids")}}
 

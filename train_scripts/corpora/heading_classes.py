@@ -54,7 +54,11 @@ def choose_heading_topics(rows: Sequence[dict[str, Any]], names: Sequence[str]) 
     """
     labels: dict[str, Counter[int]] = defaultdict(Counter)
     for row in rows:
-        headed = {(top_heading(own["heading"]), own["label"]) for own in row["sections"] if own["label"] is not None}
+        headed = {
+            (top_heading(section["heading"]), section["label"])
+            for section in row["sections"]
+            if section["label"] is not None
+        }
         for heading, label in headed:
             words = heading_words(heading)
             for key in {" ".join(words), *(word for word in words if word not in STOP_WORDS)} - {""}:
@@ -98,4 +102,6 @@ def with_targets(
             return ids.get(heading_key(section["heading"]), ids[heading_key(OTHER)])
         return None if section["label"] is None else ids.get(heading_key(own_labels[section["label"]]))
 
-    return [{**row, "sections": [{**own, "target": target(own)} for own in row["sections"]]} for row in rows]
+    return [
+        {**row, "sections": [{**section, "target": target(section)} for section in row["sections"]]} for row in rows
+    ]

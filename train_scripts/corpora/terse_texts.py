@@ -25,7 +25,7 @@ def terse_texts(rows: Sequence[dict[str, Any]], count: int, generator: random.Ra
     @cache
     def segments(index: int) -> list[list[str]]:
         found = (as_document(own["text"][:_READ_CHARS]).sentences for own in segments_alone(rows[index]))
-        prose = ([own for own in sentences if own.count(" ") >= _LEAST_SPACES] for sentences in found)
+        prose = ([sentence for sentence in sentences if sentence.count(" ") >= _LEAST_SPACES] for sentences in found)
         return [own for own in prose if len(own) >= _SENTENCES[0]]
 
     for _ in range(count):
@@ -44,7 +44,9 @@ def _joined(segments: list[list[str]], generator: random.Random) -> dict[str, An
         size = generator.randint(*(_SENTENCES if len(segments) > 1 else _SENTENCES_ALONE))
         first = 0 if generator.random() < _OPENING_SHARE else generator.randint(0, max(len(sentences) - size, 0))
         *others, last = _shortened(sentences[first : first + size], repeats, generator)
-        bodies.append("".join(own + (gap if generator.random() < inner_breaks else " ") for own in others) + last + gap)
+        bodies.append(
+            "".join(other + (gap if generator.random() < inner_breaks else " ") for other in others) + last + gap
+        )
     row = with_bodies({"sections": [{"heading": "", "label": None}] * len(bodies)}, bodies)
     return as_captions(row) if kind < _CAPTIONS_SHARE else row
 
@@ -54,7 +56,7 @@ def _shortened(sentences: list[str], repeats: float, generator: random.Random) -
     seen = set[str]()
     for sentence in sentences:
         first, *others = sentence.split()
-        kept = [own for own in others if own[:_STEM_LETTERS].lower() not in seen or generator.random() < repeats]
+        kept = [other for other in others if other[:_STEM_LETTERS].lower() not in seen or generator.random() < repeats]
         words = [first, *kept][: generator.randint(*_WORDS)]
-        seen |= {own[:_STEM_LETTERS].lower() for own in words if len(own) > _STEM_LETTERS}
+        seen |= {word[:_STEM_LETTERS].lower() for word in words if len(word) > _STEM_LETTERS}
         yield " ".join(words).rstrip(".,;:") + "."

@@ -130,11 +130,13 @@ def _cross_validate(
 ) -> list[Answer]:
     """What a model that has not seen its document says of each labelled sentence. That also calibrates the scores."""
     # Copies of a document stay on one side.
-    texts = {text: index for index, text in enumerate(dict.fromkeys(own.document.text for own in documents))}
-    count = min(len(texts), _FOLDS if sum(len(own.labels) for own in documents) < _MANY_SENTENCES else _FOLDS_OF_MANY)
+    texts = {text: index for index, text in enumerate(dict.fromkeys(document.document.text for document in documents))}
+    count = min(
+        len(texts), _FOLDS if sum(len(document.labels) for document in documents) < _MANY_SENTENCES else _FOLDS_OF_MANY
+    )
     if count == 1:
         return []
-    folds, labels = [texts[own.document.text] % count for own in documents], model.config.labels
+    folds, labels = [texts[document.document.text] % count for document in documents], model.config.labels
     given, parts, majorities = list[str](), [], list[str]()
     for fold in tqdm(range(count), desc="Checking", disable=quiet, leave=False):
         solve(known := [own for own, at in zip(examples, folds, strict=True) if at != fold])

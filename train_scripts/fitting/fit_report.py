@@ -90,7 +90,7 @@ class FitReport:
             own["needs_more"] = own.get("f1", 0) < (_GOOD_F1 if is_rare else _POOR_F1)
         scores: dict[str, Any] = {"task": self.task, "documents": len(self.documents), "per_label": labels}
         for prefix, kind, table in (("", "found", ours), ("majority_", "majority", majority)) if self.answers else ():
-            scores[f"{prefix}accuracy"] = fmean(own.given == getattr(own, kind) for own in self.answers)
+            scores[f"{prefix}accuracy"] = fmean(answer.given == getattr(answer, kind) for answer in self.answers)
             scores[f"{prefix}macro_f1"] = fmean(own["f1"] for own in table.values())
         return scores
 
@@ -170,8 +170,8 @@ class FitReport:
 
 
 def _label_scores(answers: Sequence[Answer], kind: str, labels: list[str]) -> dict[str, dict[str, float]]:
-    given, found = Counter(own.given for own in answers), Counter(getattr(own, kind) for own in answers)
-    right = Counter(own.given for own in answers if own.given == getattr(own, kind))
+    given, found = Counter(answer.given for answer in answers), Counter(getattr(answer, kind) for answer in answers)
+    right = Counter(answer.given for answer in answers if answer.given == getattr(answer, kind))
     return {
         label: {
             "precision": right[label] / max(found[label], 1),

@@ -78,7 +78,7 @@ def _rows(examples: Any) -> tuple[list[Row], str]:
         is_articles = bool(examples) and bool({"sections", "annotations"} & set(examples[0]))
         return [read_article_row(*row) for row in placed] if is_articles else read_abstract_rows(placed), "The table"
     if isinstance(examples, list | tuple):
-        parts = [_rows(own) for own in examples]
+        parts = [_rows(example) for example in examples]
         return [row for rows, _ in parts for row in rows], ", ".join(origin for _, origin in parts)
     if not isinstance(examples, str | os.PathLike):
         if not hasattr(table := examples.get("train") if isinstance(examples, dict) else examples, "features"):
@@ -104,7 +104,7 @@ def _frame_rows(frame: Any) -> list[Row]:
 
 def _label_by_headings(rows: list[Row]) -> None:
     classes = choose_heading_classes(rows, _MOST_HEADINGS, WordRule(least_documents=min(3, max(len(rows), 2))))
-    for section in (own for row in rows for own in row["sections"] if classes):
+    for section in (section for row in rows for section in row["sections"] if classes):
         section["label"] = OTHER if (found := heading_class(section["heading"], classes)) is None else classes[found]
 
 

@@ -118,7 +118,7 @@ def train_title_writer(data_dir: Path) -> None:
 
 
 def train_headings(data_dir: Path) -> None:
-    articles = (own for corpus in _HEADED_CORPORA for own in _splits(corpus, data_dir)["train"].articles)
+    articles = (article for corpus in _HEADED_CORPORA for article in _splits(corpus, data_dir)["train"].articles)
     safetensors.numpy.save_file(heading_table(articles), HEADINGS_FILE)
 
 

@@ -25,10 +25,12 @@ def stems(text: str) -> set[str]:
 def top_sections(row: dict[str, Any]) -> Headed:
     """The reference segments."""
     parts = segments_alone(row)
-    return [own["text"] for own in parts], [own["sections"][0]["heading"].split(HEADING_SEPARATOR)[0] for own in parts]
+    return [part["text"] for part in parts], [
+        part["sections"][0]["heading"].split(HEADING_SEPARATOR)[0] for part in parts
+    ]
 
 
 def smallest_sections(row: dict[str, Any]) -> Headed:
-    parts = [own for own in row["sections"] if row["text"][own["start"] : own["end"]].strip()]
-    texts = [row["text"][own["start"] : own["end"]] for own in parts]
-    return texts, [own["heading"].split(HEADING_SEPARATOR)[-1] for own in parts]
+    parts = [section for section in row["sections"] if row["text"][section["start"] : section["end"]].strip()]
+    texts = [row["text"][part["start"] : part["end"]] for part in parts]
+    return texts, [part["heading"].split(HEADING_SEPARATOR)[-1] for part in parts]

@@ -140,7 +140,7 @@ def _trained(
     optimizer = torch.optim.AdamW(groups, lr=8e-3)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
     for _ in range(steps):
-        drawn = generator.choices(pools, [len(own) ** 0.5 for own in pools], k=_BATCH_SIZE)
+        drawn = generator.choices(pools, [len(pool) ** 0.5 for pool in pools], k=_BATCH_SIZE)
         batch = list(map(generator.choice, drawn))
         features, rows, targets = map(torch.cat, zip(*batch, strict=True))
         loss(network(features, rows), targets.float(), [len(own[2]) for own in batch]).backward()

@@ -109,7 +109,7 @@ def card_hash(text: str) -> str:
 def _license(corpora: list[dict[str, Any]]) -> dict[str, Any]:
     """A model is bound by the terms of all that it learnt from. Where those differ, the card lists them."""
     first, *others = (hub_license(corpus["terms"]) for corpus in corpora)
-    return first if all(own == first for own in others) else {"license": "other"}
+    return first if all(other == first for other in others) else {"license": "other"}
 
 
 def _metadata(

@@ -41,7 +41,7 @@ def fit_boundary_threshold(model: SectorModel, validations: Sequence[Split]) -> 
     for split in validations:
         outputs = list(pipeline.run_model(pipeline.preprocess(article.document) for article in split.articles))
         for threshold in errors:
-            predicted = [pipeline.section_starts(own, boundary_threshold=threshold) for own in outputs]
+            predicted = [pipeline.section_starts(output, boundary_threshold=threshold) for output in outputs]
             errors[threshold] += score_boundaries(split, predicted, k)["pk"]
     return min(errors, key=lambda threshold: (errors[threshold], abs(threshold - model.config.boundary_threshold)))
 

@@ -53,7 +53,7 @@ def extract(source: Source) -> tuple[list[list[Line]], list[Bookmark]]:
             f"a font on {named_pages(garbled)} does not say which letters it draws. That text may be garbled."
         )
     running = without_line_numbers(
-        [[own for own in words if own not in rows or rows[own]] for words, rows in zip(pages, tables, strict=True)]
+        [[word for word in words if word not in rows or rows[word]] for words, rows in zip(pages, tables, strict=True)]
     )
     return [list(_runs(*page, number)) for number, page in enumerate(zip(running, tables, strict=True), 1)], outline
 

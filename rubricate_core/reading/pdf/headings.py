@@ -97,7 +97,7 @@ def _style(heading: Paragraph) -> tuple[float, bool, bool]:
 
 def _without_runs(paragraphs: list[Paragraph], headings: list[Paragraph]) -> list[Paragraph]:
     """A heading heads some text. Lines of one type that follow each other, or that are much of the text, are none."""
-    styles = {id(own): _style(own) for own in headings if not own.level}
+    styles = {id(heading): _style(heading) for heading in headings if not heading.level}
     unwanted, sizes = set[Any](), Counter[Any]()
     for style, group in groupby(paragraphs, key=lambda own: styles.get(id(own))):
         run = list(group)
@@ -110,16 +110,16 @@ def _without_runs(paragraphs: list[Paragraph], headings: list[Paragraph]) -> lis
     common = {
         own for own, count in counts.items() if count > _FEW_HEADINGS and sizes[own] > _MOST_SHARE * sizes.total()
     }
-    return [own for own in headings if id(own) not in unwanted and styles.get(id(own)) not in common]
+    return [heading for heading in headings if id(heading) not in unwanted and styles.get(id(heading)) not in common]
 
 
 def _title(paragraphs: list[Paragraph], headings: list[Paragraph], body: float) -> Paragraph | None:
     """The largest type of all, near the top, and used only once."""
     paragraphs = list(takewhile(lambda paragraph: letters(paragraph.text) not in _CONTENTS, paragraphs))
     headings = [heading for heading in headings if letters(heading.text) not in _CONTENTS]
-    largest = max((own.lines[0].size for own in headings), default=0)
-    found = [own for own in headings if own.lines[0].size == largest]
-    is_early = found and any(own is found[0] for own in paragraphs[:_TITLE_PLACES])
+    largest = max((heading.lines[0].size for heading in headings), default=0)
+    found = [heading for heading in headings if heading.lines[0].size == largest]
+    is_early = found and any(paragraph is found[0] for paragraph in paragraphs[:_TITLE_PLACES])
     return found[0] if is_early and len(found) == 1 and largest > body and not _NUMBER.match(found[0].text) else None
 
 
@@ -135,8 +135,8 @@ def _without_front_matter(headings: list[Paragraph]) -> list[Paragraph]:
 def _set_levels(headings: list[Paragraph], top: int) -> None:
     """By the outline; or else by a number's depth; or else as others in the same type; or else by size."""
 
-    shift = top - min((own.level for own in headings if own.level), default=top)
-    known: dict[tuple[float, bool, bool], Counter[int]] = {_style(own): Counter() for own in headings}
+    shift = top - min((heading.level for heading in headings if heading.level), default=top)
+    known: dict[tuple[float, bool, bool], Counter[int]] = {_style(heading): Counter() for heading in headings}
     for heading in headings:
         if heading.level:
             heading.level += shift

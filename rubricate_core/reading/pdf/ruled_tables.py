@@ -78,7 +78,7 @@ def _merged(rules: list[_Rule]) -> list[_Rule]:
     """A thick line has two edges, and a long one may be drawn cell by cell."""
     places = _distinct([rule.place for rule in rules])
     merged: list[_Rule] = []
-    for rule in sorted(own._replace(place=places[bisect(places, own.place) - 1]) for own in rules):
+    for rule in sorted(rule._replace(place=places[bisect(places, rule.place) - 1]) for rule in rules):
         if merged and merged[-1].place == rule.place and rule.start <= merged[-1].end + _NEAR:
             merged[-1] = merged[-1]._replace(end=max(merged[-1].end, rule.end))
         else:
@@ -143,9 +143,9 @@ def _table(words: list[Word], across: list[_Rule], down: list[_Rule], number: in
         return {}
     # With no rules between its rows, a cell holds a whole column. The gaps between words then tell the rows better.
     depths = [
-        [len(_distinct([word.baseline for word in cells.get((row, own), ())])) for own in columns] for row in rows
+        [len(_distinct([word.baseline for word in cells.get((row, column), ())])) for column in columns] for row in rows
     ]
-    if any(min(own) > 1 and len(set(own)) == 1 for own in depths) and len(rows) < 4:
+    if any(min(depth) > 1 and len(set(depth)) == 1 for depth in depths) and len(rows) < 4:
         return {}
     first, *others = (word for own in cells.values() for word in own)
     lines = [

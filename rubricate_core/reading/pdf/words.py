@@ -78,7 +78,7 @@ class PageText:
 
     def words(self) -> Iterator[Word]:
         font = ctypes.create_string_buffer(256)
-        for found in _WORD.finditer("".join(own[0] for own in self._spellings)):
+        for found in _WORD.finditer("".join(spelling[0] for spelling in self._spellings)):
             if not (indices := [index for index in range(*found.span()) if self._spellings[index] != _GONE]):
                 continue
             # A footnote's mark or a quote may open a word, in a type of its own.
@@ -163,7 +163,7 @@ class PageText:
 
     def _order_ligatures(self) -> None:
         """PDFium turns a right-to-left word round letter by letter, and with it the letters of one glyph."""
-        for word in _ARABIC_WORD.finditer("".join(own[0] for own in self._spellings)):
+        for word in _ARABIC_WORD.finditer("".join(spelling[0] for spelling in self._spellings)):
             for _, glyph in groupby(range(*word.span()), key=self._box):
                 first, *others = glyph
                 if others and self._spellings[others[-1]] == "ل":

@@ -28,7 +28,7 @@ FILLER = "The parties have read this part, and it binds them both."
 def labelled(text, names, **options):
     sections = rubricate.sections(text, candidate_labels=names, **options)
     assert_covers(text, sections)
-    return [(own["label"], own["text"]) for own in sections]
+    return [(section["label"], section["text"]) for section in sections]
 
 
 @pytest.mark.parametrize("order", [NAMES, NAMES[::-1], [*NAMES[2:], *NAMES[:2]]])
@@ -73,7 +73,7 @@ def test_the_pipeline_and_an_adapter_agree():
     found = rubricate.pipeline(model="general")(TERMS, candidate_labels=NAMES)
     assert [(own["label"], own["text"]) for own in found] == expected
     chunks = SectionSplitter(candidate_labels=NAMES).create_documents([TERMS])
-    assert [(own.metadata["label"], own.page_content) for own in chunks] == expected
+    assert [(chunk.metadata["label"], chunk.page_content) for chunk in chunks] == expected
 
 
 @pytest.mark.parametrize(

@@ -317,13 +317,17 @@ def test_subtitles_say_each_word_once(tmp_path, content, text):
 
 CAPTIONS = [{"start": 1.5, "end": 4.0, "text": f" {HULLS}"}, {"start": 65.0, "end": 68.0, "text": WIND}]
 TRANSCRIPTS = {
-    "whisper.json": {"text": HULLS + WIND, "segments": [{"id": 0, **own} for own in CAPTIONS], "language": "en"},
+    "whisper.json": {
+        "text": HULLS + WIND,
+        "segments": [{"id": 0, **caption} for caption in CAPTIONS],
+        "language": "en",
+    },
     "faster.json": CAPTIONS,
-    "youtube.json": [[{"text": own["text"], "start": own["start"], "duration": 3} for own in CAPTIONS]],
-    "podcast.json": {"segments": [{"startTime": own["start"], "body": own["text"]} for own in CAPTIONS]},
+    "youtube.json": [[{"text": caption["text"], "start": caption["start"], "duration": 3} for caption in CAPTIONS]],
+    "podcast.json": {"segments": [{"startTime": caption["start"], "body": caption["text"]} for caption in CAPTIONS]},
     "chunks.json": {
         "text": "",
-        "chunks": [{"timestamp": [own["start"], None], "text": own["text"]} for own in CAPTIONS],
+        "chunks": [{"timestamp": [caption["start"], None], "text": caption["text"]} for caption in CAPTIONS],
     },
     "faster.jsonl": "\n".join(map(json.dumps, CAPTIONS)),
     "whisper.tsv": f"start\tend\ttext\n1500\t4000\t{HULLS}\n65000\t68000\t{WIND}\n",

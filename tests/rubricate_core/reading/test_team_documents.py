@@ -134,7 +134,7 @@ def docling():
 
 def test_docling_gives_headings_tables_and_pages(tmp_path, sector_model):
     document = document_of(tmp_path, json.dumps(docling()), "scan.json")
-    assert [(own.kind, own.page) for own in document.blocks] == [("heading", 1), ("paragraph", 2), ("table", 3)]
+    assert [(block.kind, block.page) for block in document.blocks] == [("heading", 1), ("paragraph", 2), ("table", 3)]
     exported = type("DoclingDocument", (), {"export_to_dict": lambda _: docling()})()
     (section,) = rubricate.pipeline(model=sector_model)(exported, num_sections=1)
     assert (section["text"], section["title"], section["pages"]) == (document.text, "Boats", [1, 3])

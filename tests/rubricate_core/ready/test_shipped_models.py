@@ -120,7 +120,12 @@ def test_the_default_for_roles_reads_other_languages(test_split, language):
     ],
 )
 def test_structured_labels_count_in_other_languages(ready, text):
-    assert [own["label"] for own in rubricate.roles(text)] == ["objective", "methods", "results", "conclusions"]
+    assert [sentence["label"] for sentence in rubricate.roles(text)] == [
+        "objective",
+        "methods",
+        "results",
+        "conclusions",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -150,7 +155,7 @@ def test_an_aim_is_an_objective_and_back_matter_is_other(ready, name, last):
         "conclusions": "These findings suggest that humidifiers may ease dry eyes at work.",
         "other": last,
     }
-    assert [own["label"] for own in rubricate.roles(" ".join(parts.values()), name)] == list(parts)
+    assert [sentence["label"] for sentence in rubricate.roles(" ".join(parts.values()), name)] == list(parts)
 
 
 @ROLE_MODELS
@@ -194,7 +199,7 @@ def test_a_list_of_functions_has_no_topic(ready):
 
 @pytest.mark.parametrize("order", list(permutations(HOW_TOS)))
 def test_unrelated_texts_come_apart_in_any_order(ready, order):
-    assert tuple(own["text"] for own in rubricate.sections("\n".join(order))) == order
+    assert tuple(section["text"] for section in rubricate.sections("\n".join(order))) == order
 
 
 def test_phrase_titles_score_what_their_card_says(test_split):
@@ -220,7 +225,7 @@ def test_papers_reaches_its_floors_and_finds_the_methods_in_jats(shared, test_sp
         assert found == on_the_card(kept_scores("papers")[form]["sentence_accuracy"]) and found >= 0.88
     # The corpus calls a part with a name of its own `other`, which the model is not to do.
     named = [
-        {**row, "sections": [own for own in row["sections"] if test.labels[own["label"]] != "other"]}
+        {**row, "sections": [section for section in row["sections"] if test.labels[section["label"]] != "other"]}
         for row in with_top_headings(test).rows
     ]
     assert character_shares(Split(named, test.labels))["right"] >= 0.96
@@ -237,7 +242,7 @@ def test_papers_reaches_its_floors_and_finds_the_methods_in_jats(shared, test_sp
 def test_papers_finds_the_methods_of_real_pdfs(shared, ready):
     for path in shared.glob("data/documents/acl_*.pdf"):
         sections = rubricate.sections(path, "papers")
-        assert sum(len(own["text"]) for own in sections if own["label"] == "methods") > 2000, path.name
+        assert sum(len(section["text"]) for section in sections if section["label"] == "methods") > 2000, path.name
         assert sections[-1]["label"] == "other", path.name
 
 
@@ -245,7 +250,7 @@ def test_papers_finds_the_methods_of_real_pdfs(shared, ready):
 def test_papers_does_not_take_back_matter_for_methods(ready, heading):
     body = "Samples were stored at 4 degrees and weighed twice."
     sections = rubricate.pipeline(model="papers")(f"## Methods\n\n{body}\n\n## {heading}\n\n{body}\n")
-    assert [own["label"] for own in sections] == ["methods", "other"]
+    assert [section["label"] for section in sections] == ["methods", "other"]
 
 
 def test_diseases_keeps_its_scores_on_a_sample(test_split):
@@ -260,4 +265,4 @@ def test_diseases_keeps_its_scores_on_a_sample(test_split):
 def test_papers_knows_a_heading_in_the_plural(ready):
     body = "Samples were stored at 4 degrees and weighed twice."
     sections = rubricate.sections(f"## Methods\n\n{body}\n\n## Results and discussions\n\n{body}\n", "papers")
-    assert [own["label"] for own in sections] == ["methods", "results"]
+    assert [section["label"] for section in sections] == ["methods", "results"]

@@ -16,6 +16,8 @@ def test_the_best_columns_are_those_of_a_stable_sort(values, count):
 
 def test_fewer_headings_are_the_first_of_all(improved_sector_model):
     sections, (row,) = SectorPipeline(improved_sector_model, device="cpu"), corpora.articles(1)
-    every, two = ([own["headings"] for own in sections(row["text"], num_headings=count)] for count in ("all", 2))
+    every, two = (
+        [section["headings"] for section in sections(row["text"], num_headings=count)] for count in ("all", 2)
+    )
     assert sorted(every[0]) == sorted(improved_sector_model.processor.heading_words) != []
     assert two == [own[:2] for own in every]

@@ -59,7 +59,9 @@ def test_blocks_that_do_not_fit_are_refused(blocks):
 )
 def test_sentences_in_any_script(sentences):
     text = "".join(sentences)
-    assert [text[span.start : span.end] for span in split_sentences(text)] == [own.strip() for own in sentences]
+    assert [text[span.start : span.end] for span in split_sentences(text)] == [
+        sentence.strip() for sentence in sentences
+    ]
 
 
 def test_captions_get_short_units():

@@ -48,7 +48,7 @@ def test_a_title_is_the_phrase_that_sets_its_section_apart(language):
 
 def test_documents_are_titled_together_as_they_are_alone():
     documents = [list(own.values()) for own in SECTIONS.values()] * 2 + [[], ["42"]]
-    assert phrase_titles(documents) == [phrase_titles([own])[0] for own in documents]
+    assert phrase_titles(documents) == [phrase_titles([document])[0] for document in documents]
 
 
 @pytest.mark.parametrize(

@@ -58,8 +58,8 @@ def test_both_kinds_learn_their_labels(fitted_folders):
     found = [own["label"] for result in rubricate.roles(rows, model=fitted_folders["roles"]) for own in result]
     assert sum(map(str.__eq__, found, (label for row in rows for label in row["labels"]))) > 0.85 * len(found)
     sections = rubricate.sections(article["text"], model=fitted_folders["sections"])
-    assert [(own["start"], own["label"]) for own in sections] == [
-        (own["start"], corpora.TOPICS[own["label"]]) for own in article["sections"]
+    assert [(section["start"], section["label"]) for section in sections] == [
+        (section["start"], corpora.TOPICS[section["label"]]) for section in article["sections"]
     ]
     headed = rubricate.sections("# Sky\n\nWave tide reef.\n\n# Sea\n\nMoon star.", model=fitted_folders["sections"])
     assert [own["label"] for own in headed] == ["sky", "sea"]
@@ -116,7 +116,7 @@ def test_our_own_table_is_read_back_after_sorting_and_correcting(model_folders, 
     if task == "roles":
         random.Random(0).shuffle(rows)
     found, documents, _ = read_examples(table(path, rows, header), None)
-    by_id = {own.row["id"]: own for own in documents}
+    by_id = {document.row["id"]: document for document in documents}
     assert found == task and by_id["d0"].labels[0] == "mine"
     assert {id_: own.document.text.split() for id_, own in by_id.items()} == {
         "d0": texts[0].split(),
