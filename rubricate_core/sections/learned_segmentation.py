@@ -20,6 +20,8 @@ _FAINTEST_PEAK, _SURE_PEAK, _POOLED_SHARE, _DOUBT, _LEAST_TOTAL = 0.1, 0.5, 0.85
 _EXPECTED_REACH = 0.26
 # An hour of the training podcasts has about eleven chapters.
 _CHAPTERS_A_ROOT_MINUTE, _DURATION_SHARE = 1.4, 0.75
+# No length of a recording argues against this.
+_PLAIN_BOUNDARY = 0.6
 
 
 def gains_over_threshold(logits: np.ndarray, threshold: float, headed: Sequence[int] = ()) -> np.ndarray:
@@ -44,6 +46,7 @@ def expected_boundaries(
     if minutes and minutes > 0:
         usual = max(_CHAPTERS_A_ROOT_MINUTE * math.sqrt(minutes) - 1, 0)
         count = int(total ** (1 - _DURATION_SHARE) * usual**_DURATION_SHARE + 0.5)
+        count = max(count, sum(probabilities[peaks] > _PLAIN_BOUNDARY))
     else:
         count = max(int(total - _DOUBT), sum(strengths[peaks] > _SURE_PEAK)) if total >= _LEAST_TOTAL else 0
     return sorted([*headed, *peaks[:count]]), strengths

@@ -47,3 +47,7 @@ def test_a_topic_needs_prose_and_a_clear_lead():
 def test_a_true_boundary_is_matched_once(options, f1):
     scores = load_metric("segmentation").compute(predictions=[[2, 2, 2]], references=[[3, 3]], **options)
     assert scores["boundary_f1"] == pytest.approx(f1)
+
+
+def test_a_short_recording_keeps_its_plain_boundaries():
+    assert expected_boundaries(with_peaks(44, dict.fromkeys([13, 23, 34], 0.9)), [], minutes=4)[0] == [13, 23, 34]
