@@ -61,14 +61,12 @@ def score_starts(corpus: str, rows: Sequence[dict[str, Any]], found: Sequence[Se
     }
 
 
-def measure_boundaries(corpus: str, split: Split, model: Any = "general") -> Scores:
+def measure_boundaries(corpus: str, split: Split) -> Scores:
     def starts(row: dict[str, Any], document: Any, **options: Any) -> list[int]:
-        sections = rubricate.sections(document, model, titles=lambda *_: "", num_headings=0, **options)[1:]
-        return (
-            in_row(row, [one["seconds"] for one in sections])
-            if row.get("seconds")
-            else [one["start"] for one in sections]
-        )
+        sections = rubricate.sections(document, titles=lambda *_: "", num_headings=0, **options)[1:]
+        if row.get("seconds"):
+            return in_row(row, [section["seconds"] for section in sections])
+        return [section["start"] for section in sections]
 
     pairs = [(row, as_input(row)) for row in split.rows]
     given = [starts(row, document, num_sections=len(true_starts(row)) + 1) for row, document in pairs]

@@ -49,10 +49,8 @@ def second_level(split: Split) -> Scores:
                 references.append(lengths)
                 inner = starts[bisect_right(starts, first) : bisect_left(starts, after)]
                 predictions.append(np.diff([first, *inner, after]).tolist())
-    metric, systems = (
-        load_metric("segmentation"),
-        {"pk": predictions, "none": [[sum(reference)] for reference in references]},
-    )
+    metric = load_metric("segmentation")
+    systems = {"pk": predictions, "none": [[sum(reference)] for reference in references]}
     return {
         key: metric.compute(predictions=own, references=references, k="document")["pk"] for key, own in systems.items()
     }
@@ -82,4 +80,4 @@ def share_of_other(split: Split) -> float:
 def share_kept_whole(split: Split) -> float:
     """Of the top-level sections, each given alone."""
     texts = [own["text"] for row in split.rows for own in segments_alone(row)]
-    return fmean(len(section) == 1 for section in rubricate.sections(texts))
+    return fmean(len(sections) == 1 for sections in rubricate.sections(texts))
