@@ -9,8 +9,8 @@ import pyarrow
 import pyarrow.parquet
 from datasets import Dataset, DatasetDict
 
+from rubricate_core.reading.folders import files_in
 from rubricate_core.reading.formats import DOCUMENT_SUFFIXES
-from rubricate_core.reading.paths import files_in
 
 from .corpus_formats.headed_documents import read_headed_documents
 from .corpus_formats.json_abstracts import read_abstract_rows, read_json_abstracts

@@ -1,4 +1,4 @@
-"""The base of both configs: a format version, and the entries that make a folder self-contained."""
+"""The base of all configs: a format version, and the entries that make a folder self-contained."""
 
 import copy
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from transformers import PreTrainedConfig
 from transformers.pipelines import PIPELINE_REGISTRY
 
-FORMAT_VERSION = 4
+from rubricate_core.checks import FORMAT_VERSION, check_format_version
 
 
 class _FolderTasks(dict[str, Any]):
@@ -30,11 +30,7 @@ class PortableConfig(PreTrainedConfig):
     mean_loss: bool = False
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if not isinstance(self.format_version, int) or self.format_version > FORMAT_VERSION:
-            raise ValueError(
-                f"This model has format version {self.format_version!r}, and this release of rubricate reads "
-                f"versions up to {FORMAT_VERSION}. Upgrade rubricate."
-            )
+        check_format_version(self.format_version)
         # Saved again, an older model has this version's files.
         self.format_version = FORMAT_VERSION
         super().__post_init__(**kwargs)

@@ -1,4 +1,4 @@
-"""Show how a document is built: the role of each sentence, and the topic of each section."""
+"""Show how a document is built: the role of each sentence, the topic of each section, and where it says what."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,7 @@ from rubricate_core.text.blocks import Block
 from rubricate_core.text.document import Document
 from train_scripts.ready.folders import ready_model
 
-from .labellers import roles, sections
+from .labellers import find, roles, sections
 from .labelling import write_report
 from .pipelines import pipeline, register
 
@@ -18,13 +18,14 @@ if TYPE_CHECKING:
     from train_scripts.fitting.fit_model import fit
     from train_scripts.preparing import prepare_training
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Block",
     "Document",
     "InputError",
     "ReadOptions",
     "Record",
+    "find",
     "fit",
     "load_corpus",
     "load_metric",

@@ -10,7 +10,7 @@ from rubricate_core.reading.source import logger as reading_logger
 from train_scripts.running.sharing import process_index
 
 from . import __version__
-from .commands import corpora, fitting, label_flags, models
+from .commands import corpora, fitting, label_flags, models, serving
 from .writers.terminal import printable
 
 _INTERRUPTED = 130
@@ -56,6 +56,6 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="rubricate", description="Show how a document is built.")
     parser.add_argument("--version", action="version", version=f"rubricate {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (label_flags, fitting, models, corpora):
+    for module in (label_flags, fitting, serving, models, corpora):
         module.add_commands(commands)
     return parser

@@ -48,6 +48,11 @@ def model_hash(name: str) -> str:
     return _hash(read_manifest(name)["trained_sha256"], config, processor)
 
 
+def probe_hash(probe: Any) -> str:
+    """Of what a finder has learnt, if anything."""
+    return hashlib.sha256(probe.weights.tobytes() + probe.tallies.tobytes() if probe else b"").hexdigest()
+
+
 def _hash(weights: str, config: dict[str, Any], processor: dict[str, Any]) -> str:
     config = {name: value for name, value in config.items() if name != "transformers_version"}
     return hashlib.sha256(json.dumps([weights, config, processor], sort_keys=True, default=str).encode()).hexdigest()

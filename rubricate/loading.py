@@ -9,14 +9,16 @@ from rubricate_core.ready.exports import EXPORT_FILE
 from rubricate_core.ready.manifests import READY_MODELS
 from train_scripts.ready.folders import resolve_model
 
+FINDER_TYPE = "rubricate-finder"
 MODEL_TYPES = {
     "rubricate-intent": ("modeling_intent", "IntentModel"),
     "rubricate-sector": ("modeling_sector", "SectorModel"),
+    FINDER_TYPE: ("modeling_common.finder", "FinderModel"),
 }
 
 
 def load_model(name_or_path: str | os.PathLike[str], **options: Any) -> Any:
-    """An `IntentModel` or a `SectorModel`, whichever the name, folder or Hub id holds."""
+    """An `IntentModel`, a `SectorModel` or a `FinderModel`, whichever the name, folder or Hub id holds."""
     from transformers import PreTrainedConfig
 
     name = os.path.expanduser(resolve_model(name_or_path, **options))

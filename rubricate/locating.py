@@ -5,15 +5,29 @@ import logging
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from rubricate_core.checks import check_format_version
 from rubricate_core.ready.cache import cached_folder
 from rubricate_core.ready.exports import EXPORT_VERSION, FOLDER_FILES, has_current_export, source_checksums
-from rubricate_core.ready.manifests import CONFIG_FILE, READY_MODELS, packed_folder, read_json
-from rubricate_core.ready.sources import HubOptions
+from rubricate_core.ready.manifests import (
+    CONFIG_FILE,
+    READY_MODELS,
+    WEIGHTS_FILE,
+    packed_folder,
+    read_json,
+    read_manifest,
+    read_tensors,
+)
+from rubricate_core.ready.sources import WEIGHTS, HubOptions
 from rubricate_core.runtime.model_parts import Location
+from rubricate_core.task import Stages
 from train_scripts.errors import ExportError
 
 from .loading import MODEL_TYPES, hide_library_progress_bars, load_model
@@ -76,6 +90,22 @@ def locate(name: str | os.PathLike[str], options: Mapping[str, Any]) -> Location
             logger.warning("%s It runs through torch, which is slower.", error)
             _unexportable.add(location.checksums)
     return None
+
+
+def stored_finder(name: str | os.PathLike[str], folder: Path, stages: Stages) -> Any:
+    """Its weights are all that it needs, so it has no export."""
+    config = read_json(folder / CONFIG_FILE)
+    check_format_version(config.get("format_version"))
+    try:
+        tensors = (
+            read_tensors(folder, WEIGHTS_FILE, read_manifest(str(name)))
+            if name in READY_MODELS
+            else load_file(folder / WEIGHTS)
+        )
+        finder = stages.finder(config, tensors)
+    except (OSError, SafetensorError, LookupError, TypeError, ValueError) as error:
+        raise OSError(f"The model in {folder} is damaged: {error}.") from error
+    return replace(finder, model_name=folder.name if os.path.isdir(name) else str(name))
 
 
 def locate_loaded(model: Any) -> Location:

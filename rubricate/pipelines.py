@@ -1,4 +1,4 @@
-"""The two tasks as pipelines of transformers. torch is imported only when one is asked for."""
+"""The tasks as pipelines of transformers. torch is imported only when one is asked for."""
 
 import importlib
 import os
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rubricate_core.ready.manifests import READY_MODELS
-from rubricate_core.task import ROLES_TASK, SECTIONS_TASK
+from rubricate_core.task import FIND_TASK, ROLES_TASK, SECTIONS_TASK
 from train_scripts.ready.folders import ready_model
 
 from .loading import MODEL_TYPES, load_model
@@ -15,7 +15,7 @@ from .loading import MODEL_TYPES, load_model
 if TYPE_CHECKING:
     from transformers import Pipeline
 
-DEFAULT_MODELS = {ROLES_TASK: "abstracts-multilingual", SECTIONS_TASK: "general"}
+DEFAULT_MODELS = {ROLES_TASK: "abstracts-multilingual", SECTIONS_TASK: "general", FIND_TASK: "contracts"}
 LOADING_OPTIONS = (
     "cache_dir",
     "device_map",
@@ -29,7 +29,7 @@ LOADING_OPTIONS = (
 
 
 def pipeline(task: str | None = None, model: Any = None, *, fast: bool = False, **kwargs: Any) -> "Pipeline":
-    """A `transformers.Pipeline` for one of the two tasks.
+    """A `transformers.Pipeline` for one of the tasks.
 
         roles = rubricate.pipeline("sequential-sentence-classification")
         roles("One text.")  # [{"text", "start", "end", "label", "score"}, ...]
@@ -37,9 +37,9 @@ def pipeline(task: str | None = None, model: Any = None, *, fast: bool = False, 
     The code in a model's folder is never run.
 
     Args:
-        task: `sequential-sentence-classification` or `topic-segmentation`. By default, the model's.
+        task: `sequential-sentence-classification`, `topic-segmentation` or `passage-finding`. By default, the model's.
         model: A ready model's name, a folder, a Hub id or a loaded model. By default `abstracts-multilingual` or
-            `general`.
+            `general`. Without one, passages are found by their labels' names alone.
         fast: Run the encoder in fp16 on a GPU, which changes a loaded model in place; and in int8 on a CPU.
         kwargs: `device`, `dtype`, `batch_size`, the Hub's options such as `revision` and `token`,
             and defaults for the pipeline's own options.
@@ -49,7 +49,7 @@ def pipeline(task: str | None = None, model: Any = None, *, fast: bool = False, 
     if model is None:
         if task is None:
             raise ValueError(f"Pass a task ({', '.join(DEFAULT_MODELS)}), or model=.")
-        model = DEFAULT_MODELS[task]
+        model = _untaught_finder(kwargs) if task == FIND_TASK else DEFAULT_MODELS[task]
     kwargs.pop("trust_remote_code", None)
     options = {**kwargs.pop("model_kwargs", {}), **{key: kwargs.pop(key) for key in LOADING_OPTIONS if key in kwargs}}
     name = None
@@ -69,15 +69,24 @@ def pipeline(task: str | None = None, model: Any = None, *, fast: bool = False, 
     except (RuntimeError, AssertionError) as error:  # torch's answers to a device that it lacks
         raise ValueError(f"Cannot load the model on {kwargs.get('device')}: {error}") from error
     result.model_name = name
-    if fast:
+    if fast and model.config.task != FIND_TASK:  # which always runs in int8
         from .fast_mode import speed_up
 
         result.precision = speed_up(result)
     return result
 
 
+def _untaught_finder(options: dict[str, Any]) -> Any:
+    from modeling_common.download_options import DownloadOptions
+    from modeling_common.finder import FinderConfig, FinderModel
+
+    model = FinderModel(FinderConfig())
+    model.hub_options = DownloadOptions.among({key: options.pop(key) for key in LOADING_OPTIONS if key in options})
+    return model
+
+
 def register() -> None:
-    """Make both models known to the Auto classes, and the ready ones `transformers.pipeline`'s defaults."""
+    """Make all our models known to the Auto classes, and the ready ones `transformers.pipeline`'s defaults."""
     from modeling_common.registration import set_default_model
 
     for package, _ in MODEL_TYPES.values():

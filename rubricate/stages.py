@@ -28,18 +28,30 @@ class InstalledStages(Stages):
         return docling_record(exported)
 
     def match_labels(self, outline: Any, chances: Any, labels: Mapping[str, str]) -> Any:
-        from rubricate_core.naming.meanings import meanings
-        from rubricate_core.naming.named_sections import label_probabilities
+        from rubricate_core.matching.meanings import meanings
+        from rubricate_core.matching.named_sections import label_probabilities
 
         return label_probabilities(meanings(self.hub_options), outline, chances, labels)
 
     def title_writer(self, is_required: bool) -> Any:
         return _title_writer(self.hub_options, os.getpid())
 
+    def language_model(self, llm: Any) -> Any:
+        from .language_model.questions import LanguageModel
+
+        return LanguageModel.of(llm)
+
+    def finder(self, config: dict[str, Any], tensors: Mapping[str, Any]) -> Any:
+        from rubricate_core.matching.probe import Probe
+
+        from .finding import Finder
+
+        return Finder(self, self.hub_options, Probe.stored(config, tensors))
+
 
 @cache
 def _title_writer(hub: HubOptions, _process: int) -> Any:
-    from rubricate_core.naming.meanings import meanings
+    from rubricate_core.matching.meanings import meanings
     from rubricate_core.runtime.title_drafts import TitleDrafter
     from rubricate_core.runtime.workers import usable_cores
     from rubricate_core.titles.written_titles import TitleWriter

@@ -3,6 +3,9 @@
 from collections.abc import Collection
 from typing import Any
 
+# That of a model folder.
+FORMAT_VERSION = 4
+
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
@@ -27,3 +30,11 @@ def check_probability(name: str, value: Any) -> None:
 def check_switch(name: str, value: Any) -> None:
     if not isinstance(value, bool | None):
         raise TypeError(f"{name} must be True, False or None; got {value!r}.")
+
+
+def check_format_version(version: Any) -> None:
+    if not isinstance(version, int) or version > FORMAT_VERSION:
+        raise ValueError(
+            f"This model has format version {version!r}, and this release of rubricate reads "
+            f"versions up to {FORMAT_VERSION}. Upgrade rubricate."
+        )

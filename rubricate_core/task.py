@@ -1,4 +1,4 @@
-"""What the two tasks share: all that happens before and after a network, whichever way it is run."""
+"""What the tasks share: all that happens before and after a network, whichever way it is run."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
@@ -11,7 +11,7 @@ from .checks import check_count
 from .text.groups import batch_by_length
 from .text.split_document import EXPECTED_DOCUMENT, SplitDocument, as_batch_item, as_document, is_document
 
-ROLES_TASK, SECTIONS_TASK = "sequential-sentence-classification", "topic-segmentation"
+ROLES_TASK, SECTIONS_TASK, FIND_TASK = "sequential-sentence-classification", "topic-segmentation", "passage-finding"
 # In place of a count.
 ALL = "all"
 
@@ -40,6 +40,12 @@ class Stages:
         """None where there is no model to write them."""
         if is_required:
             raise _not_installed('titles="generated"')
+
+    def language_model(self, llm: Any) -> Any:
+        raise _not_installed("llm")
+
+    def finder(self, config: dict[str, Any], tensors: Mapping[str, np.ndarray]) -> Any:
+        raise _not_installed("Finding passages")
 
 
 def _not_installed(purpose: str) -> TypeError:

@@ -4,7 +4,7 @@ from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import Any
 
-from rubricate_core.naming.meanings import meanings
+from rubricate_core.matching.meanings import meanings
 from rubricate_core.ready.sources import HubOptions
 from rubricate_core.sections.outline import Outline
 from rubricate_core.sections.titling import Level, level_titles

@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from rubricate_core.reading import InputError, ReadOptions
-from rubricate_core.reading.formats import refuse_binary
 from rubricate_core.reading.json_values import json_values
+from rubricate_core.reading.media import refuse_binary
 from rubricate_core.reading.source import Source
 
 from ..schema import CorpusError

@@ -14,7 +14,9 @@ def add_commands(commands: Any) -> None:
     fit.set_defaults(run=_fit)
     fit.add_argument("files", nargs="+", metavar="FILE", help="labelled files or folders, such as a corrected workbook")
     fit.add_argument("--output", "-o", required=True, metavar="FOLDER", help="where the model goes")
-    fit.add_argument("--task", choices=["roles", "sections"], help="needed only where the file does not say")
+    fit.add_argument(
+        "--task", choices=["roles", "sections", "find"], help="needed for find, and where the file does not say"
+    )
     fit.add_argument("--encoder", help="a sentence encoder's Hub id or folder; by default one that suits the language")
     fit.add_argument("--small", action="store_true", help="on static word pieces: far quicker, a little less accurate")
     fit.add_argument("--overwrite", action="store_true", help="replace the model in FOLDER")

@@ -1,4 +1,4 @@
-"""`rubricate roles` and `rubricate sections`."""
+"""`rubricate roles`, `rubricate sections` and `rubricate find`."""
 
 import argparse
 import gc
@@ -13,20 +13,21 @@ from typing import Any
 from rubricate_core.reading import ReadOptions, Record, read_records
 from rubricate_core.reading.paths import STANDARD_INPUT
 from rubricate_core.ready.manifests import READY_MODELS
-from rubricate_core.task import SECTIONS_TASK
+from rubricate_core.task import FIND_TASK, ROLES_TASK
 from rubricate_core.text.groups import in_groups
 from train_scripts.running.sharing import from_first, gather, joined_state, process_count, process_index
 
 from ..duplicates import mark_duplicates
-from ..fingerprints import LATER_DEFAULTS, earlier_name, is_earlier_same, model_hash
+from ..fingerprints import LATER_DEFAULTS, earlier_name, is_earlier_same, model_hash, probe_hash
 from ..journal import Journal, group_hash, journal_path
 from ..labellers import open_labeller
-from ..labelling import label_records, labels_of, layout_for, span_key
+from ..labelling import label_records, labels_of, layout_for, prepared, span_key, with_documents
 from ..writers import CHAPTER_FORMATS, Labelled, Layout, write_records
 from ..writers.destination import check_destination, claim_destination, goes_to_file, is_ordinary_file, open_destination
 from ..writers.inputs import mark_result
 from .label_checks import check_files, known_labels, output_format_of
 from .progress import Progress
+from .shared import llm_address
 
 logger = logging.getLogger(__name__)
 
@@ -46,9 +47,14 @@ _PIPELINE_FLAGS = (
     "split_at_headings",
     "overlap_chars",
     "return_context",
+    "summaries",
+    "top_k",
+    "examples",
 )
 
 _LARGE_MODEL_HINT = "For a long job, the default model is dozens of times as fast, and nearly as accurate."
+
+_WITH_DOCUMENTS = ("xlsx", "html")
 
 Groups = Iterator[list[Record]]
 
@@ -65,26 +71,24 @@ def label_files(args: argparse.Namespace) -> int:
         from_first(lambda: stack.enter_context(claim_destination(args.output)))
         from_first(lambda: _check_nothing_is_lost(args))
         records = _read(args, files)
-        given = {name: value for name in _PIPELINE_FLAGS if (value := getattr(args, name, None)) is not None}
-        labeller, options = open_labeller(args.task, args.model, quiet=True, device=device, fast=args.fast, **given)
-        options |= _additions(args, labeller, output_format)
-        labeller("", **options)  # checks them
+        labeller, options = _labeller(args, device, output_format)
         layout = _layout(args, files, labeller, options)
         journal = None
         # Chapters take a moment, and a refusal should leave nothing behind.
         if is_ordinary_file(args.output) and output_format not in CHAPTER_FORMATS:
-            journal = Journal(args.output, {"model": model_hash(args.model), "fast": args.fast, **options})
+            journal = Journal(args.output, _settings(args, labeller, options, output_format))
 
         # The collector would otherwise walk through all the libraries' objects again and again.
         gc.freeze()
         stack.callback(gc.unfreeze)
         hint = _LARGE_MODEL_HINT if args.model == "abstracts" else None
         progress = stack.enter_context(Progress(span_key(labeller), args.quiet or not is_first, hint))
-        groups = _in_groups(records, options)
+        # Finding is slow enough for each document to show in the progress, and to be worth keeping.
+        groups = ([record] for record in records) if args.task == FIND_TASK else _in_groups(records, options)
         if journal and args.resume and (saved := from_first(journal.earlier_settings)):
             groups = _after_upgrade(journal, saved, groups, args, options)
         finished = _skip(groups, journal, progress) if journal else 0
-        results = _label_groups(labeller, groups, options, journal, progress)
+        results = _label_groups(labeller, groups, options, journal, progress, output_format in _WITH_DOCUMENTS)
         if not is_first:
             return sum(1 for _ in results)  # only the first process gets any
         results = chain(journal.results(finished) if journal else (), results)
@@ -95,8 +99,31 @@ def label_files(args: argparse.Namespace) -> int:
         if journal:
             journal.remove()
         mark_result(args.output, files)
+    if "llm" in options:
+        print(options["llm"].tally(), file=sys.stderr)
     print(progress.summary(), file=sys.stderr)
     return 1 if progress.broken else 0
+
+
+def _labeller(args: argparse.Namespace, device: str | None, output_format: str) -> tuple[Any, dict[str, Any]]:
+    given = {name: value for name in _PIPELINE_FLAGS if (value := getattr(args, name, None)) is not None}
+    if llm := llm_address(args):
+        from ..language_model.connection import Connection
+        from ..language_model.questions import LanguageModel
+
+        given["llm"] = LanguageModel(Connection(llm), is_tallied=True)
+    labeller, options = open_labeller(args.task, args.model, quiet=True, device=device, fast=args.fast, **given)
+    if args.task == FIND_TASK:
+        options |= {"labels": options.pop("candidate_labels", None), "quiet": args.quiet}
+    return prepared(labeller, options | _additions(args, labeller, output_format))
+
+
+def _settings(args: argparse.Namespace, labeller: Any, options: dict[str, Any], output_format: str) -> dict[str, Any]:
+    """All that a stopped run must share with this one."""
+    settings = {**options, **({"llm": options["llm"].connection.address} if "llm" in options else {})}
+    if args.task == FIND_TASK:
+        return {"model": probe_hash(labeller.probe), "documents": output_format in _WITH_DOCUMENTS, **settings}
+    return {"model": model_hash(args.model), "fast": args.fast, **settings}
 
 
 def _check_nothing_is_lost(args: argparse.Namespace) -> None:
@@ -109,8 +136,9 @@ def _check_nothing_is_lost(args: argparse.Namespace) -> None:
 
 def _read(args: argparse.Namespace, files: list[str]) -> Iterator[Record]:
     flags = (args.input_format, args.text_column, args.id_column, args.max_record_chars, args.encoding)
-    options = ReadOptions(args.task == SECTIONS_TASK, *flags)
-    return read_records(files, options, leave_out=[args.output or "/dev/stdout"])
+    options = ReadOptions(args.task != ROLES_TASK, *flags)
+    others = [args.output or "/dev/stdout", *filter(None, [args.labels_file]), *(args.examples or ())]
+    return read_records(files, options, include=args.include, exclude=args.exclude, leave_out=others)
 
 
 def _in_groups(records: Iterator[Record], options: dict[str, Any]) -> Groups:
@@ -127,8 +155,7 @@ def _layout(args: argparse.Namespace, files: list[str], labeller: Any, options: 
         wide=args.wide,
         colour=not args.output and sys.stdout.isatty() and not os.environ.get("NO_COLOR"),
         byte_order_mark=goes_to_file(args.output),
-        context=bool(getattr(args, "return_context", False)),
-        duplicates=has_several and (args.wide or args.task != SECTIONS_TASK),
+        duplicates=has_several and args.task != FIND_TASK and (args.wide or args.task == ROLES_TASK),
         inputs=["standard input" if file == STANDARD_INPUT else file for file in files],
     )
 
@@ -171,12 +198,18 @@ def _skip(groups: Groups, journal: Journal, progress: Progress) -> int:
 
 
 def _label_groups(
-    labeller: Any, groups: Groups, options: dict[str, Any], journal: Journal | None, progress: Progress
+    labeller: Any,
+    groups: Groups,
+    options: dict[str, Any],
+    journal: Journal | None,
+    progress: Progress,
+    has_documents: bool,
 ) -> Iterator[Labelled]:
     index = process_index()
     while turn := list(islice(groups, process_count())):
         own = turn[index] if index < len(turn) else []
-        gathered = gather((group_hash(own), label_records(labeller, own, **options)))
+        labelled = label_records(labeller, own, **options)
+        gathered = gather((group_hash(own), with_documents(labelled, own) if has_documents else labelled))
         for group, (input_hash, results) in zip(turn, () if index else gathered, strict=False):
             if group is not own and input_hash != group_hash(group):
                 raise ValueError("The processes read different input. Each machine needs the same files.")

@@ -1,4 +1,4 @@
-"""Check the flags of `rubricate roles` and `rubricate sections`, before any work is done."""
+"""Check the flags of the commands that label files, before any work is done."""
 
 import argparse
 import sys
@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from rubricate_core.reading.paths import STANDARD_INPUT
 from rubricate_core.sections.decoder import FEWEST_CHAPTERS
-from rubricate_core.task import SECTIONS_TASK
+from rubricate_core.task import FIND_TASK, SECTIONS_TASK
 from train_scripts.running.sharing import process_count
 
 from ..writers import CHAPTER_FORMATS
@@ -19,8 +19,9 @@ from .shared import format_of
 # What a flag adds, and the formats that have room for it.
 _ADDITIONS = {
     "--explain": ("explain", ("jsonl", "json", "html")),
-    "--embeddings": ("return_embeddings", ("jsonl", "json")),
-    "--context": ("return_context", ("jsonl", "json", "csv", "xlsx")),
+    "--embeddings": ("return_embeddings", ("jsonl", "json", "parquet")),
+    "--context": ("return_context", ("jsonl", "json", "csv", "xlsx", "parquet")),
+    "--summaries": ("summaries", ("text", "jsonl", "json", "csv", "xlsx", "markdown", "html", "parquet")),
 }
 _OWN_LABELS = "For labels of your own, see --labels and `rubricate fit`."
 _CHAPTER_ENDINGS = {".vtt": "chapters-vtt", ".json": "chapters-json", ".ffmetadata": "chapters-ffmpeg"}
@@ -28,15 +29,20 @@ _CHAPTER_ENDINGS = {".vtt": "chapters-vtt", ".json": "chapters-json", ".ffmetada
 
 def output_format_of(args: argparse.Namespace) -> str:
     given = {flag: formats for flag, (name, formats) in _ADDITIONS.items() if getattr(args, name, False)}
-    output_format = args.format or format_of(args.output) or ("csv" if args.wide else "jsonl" if given else "text")
+    is_text = all("text" in formats for formats in given.values())
+    output_format = args.format or format_of(args.output) or ("csv" if args.wide else "text" if is_text else "jsonl")
     if output_format == "chapters":
         output_format = _CHAPTER_ENDINGS.get(PurePath(args.output or "").suffix.lower(), output_format)
     if output_format in CHAPTER_FORMATS:
         _check_chapters(args, output_format)
-    if args.wide and output_format in ("text", "html"):
+    if args.wide and args.task == FIND_TASK and output_format not in ("csv", "xlsx", "markdown", "html"):
+        raise ValueError("--wide needs --format csv. A workbook, Markdown and the report have a row a document anyway.")
+    if args.wide and args.task != FIND_TASK and output_format in ("text", "html", "parquet"):
         raise ValueError("--wide needs --format csv, xlsx, markdown, jsonl or json.")
-    if output_format == "xlsx" and args.output in (None, "-") and sys.stdout.isatty():
-        raise ValueError("A workbook cannot be shown on a terminal. Pass --output.")
+    if output_format in ("xlsx", "parquet") and args.output in (None, "-") and sys.stdout.isatty():
+        raise ValueError(
+            f"{'A workbook' if output_format == 'xlsx' else 'Parquet'} cannot be shown on a terminal. Pass --output."
+        )
     for flag, formats in given.items():
         if args.wide or output_format not in formats:
             raise ValueError(f"{flag} needs --format {' or '.join(formats)}, without --wide.")
@@ -59,7 +65,7 @@ def check_files(args: argparse.Namespace, files: list[str]) -> None:
         raise ValueError("Several processes cannot share standard input. Name the files.")
     if args.resume and not is_ordinary_file(args.output):
         raise ValueError("--resume needs --output, with the file that the stopped run was to write.")
-    others = [args.labels_file, args.model, getattr(args, "tokenizer", None)]
+    others = [args.labels_file, args.model, getattr(args, "tokenizer", None), *(args.examples or ())]
     check_is_no_input(args.output, [*_named_inputs(files), *filter(None, others)])
 
 

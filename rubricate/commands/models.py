@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rubricate_core.ready.manifests import READY_MODELS
-from rubricate_core.task import ROLES_TASK
+from rubricate_core.task import FIND_TASK, ROLES_TASK
 from train_scripts.ready.folders import ready_model
 
 from ..labellers import open_labeller
@@ -49,6 +49,8 @@ def _show_topics(args: argparse.Namespace) -> None:
     check_is_no_input(args.output, [args.model])
     check_destination(args.output, args.overwrite)
     work = open_labeller(None, args.model, quiet=True)[0].work
+    if work.name == FIND_TASK:
+        raise ValueError(f"Only INTENT has a topic model, and {args.model} is a model for find.")
     if work.name != ROLES_TASK:
         labels = ", ".join(work.config.labels or work.labels[:20])
         raise ValueError(
@@ -81,5 +83,7 @@ def _export(args: argparse.Namespace) -> None:
     from train_scripts.exporting.standalone import export_model
 
     hide_library_progress_bars()
-    export_model(load_model(args.model), Path(args.output).expanduser(), args.overwrite)
+    if (model := load_model(args.model)).config.task == FIND_TASK:
+        raise ValueError(f"{args.model} is a model for find, which runs without torch as it is, and has no export.")
+    export_model(model, Path(args.output).expanduser(), args.overwrite)
     print(printable(f"Wrote the export to {args.output}."))

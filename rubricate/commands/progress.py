@@ -60,7 +60,7 @@ class Progress:
             if "error" in result:
                 self.broken += 1
                 self._errors += [result["error"]] * (self.broken <= _ERRORS_SHOWN)
-            elif result[self.key]:
+            elif any(span.get("passages", True) for span in result[self.key]):
                 self.labelled += 1
             else:
                 self.without_text += 1

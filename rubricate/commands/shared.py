@@ -13,6 +13,7 @@ _SUFFIX_FORMATS = {
     ".json": "json",
     ".csv": "csv",
     ".xlsx": "xlsx",
+    ".parquet": "parquet",
     ".md": "markdown",
     ".html": "html",
     ".htm": "html",
@@ -20,7 +21,7 @@ _SUFFIX_FORMATS = {
     ".ffmetadata": "chapters-ffmpeg",
 }
 # Text under such a name would only mislead.
-_UNWRITTEN_SUFFIXES = (".xls", ".tsv", ".gz", ".pdf", ".docx", ".ris", ".xml", ".parquet")
+_UNWRITTEN_SUFFIXES = (".xls", ".tsv", ".gz", ".pdf", ".docx", ".ris", ".xml", ".ods")
 
 
 def whole_number(minimum: int) -> Callable[[str], int]:
@@ -53,3 +54,17 @@ def format_of(output: str | None) -> str | None:
 def add_output_flags(parser: Any) -> None:
     parser.add_argument("--output", "-o", metavar="PATH", help="by default standard output")
     parser.add_argument("--overwrite", action="store_true", help="replace PATH if it exists")
+
+
+def add_llm_flags(parser: argparse.ArgumentParser, purpose: str) -> Any:
+    group = parser.add_argument_group("language model", f"It {purpose}. Its key is read from RUBRICATE_LLM_KEY.")
+    group.add_argument("--llm", metavar="MODEL", help="its name; without --llm-url, at Hugging Face's providers")
+    group.add_argument(
+        "--llm-url", metavar="URL", help="any OpenAI-compatible server, such as http://127.0.0.1:8000/v1"
+    )
+    return group
+
+
+def llm_address(args: argparse.Namespace) -> dict[str, str]:
+    """Empty unless one is given."""
+    return {key: value for key, flag in (("model", "llm"), ("url", "llm_url")) if (value := getattr(args, flag, None))}

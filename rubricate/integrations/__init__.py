@@ -1,1 +1,1 @@
-"""Sections as the chunks of LangChain, LlamaIndex and Haystack. Each module needs the extra of its name."""
+"""Adapters for LangChain, LlamaIndex and Haystack, which each need the extra of their name, and for Arrow's batches."""

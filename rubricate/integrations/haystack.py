@@ -12,7 +12,19 @@ from rubricate_core.sections.section import Section
 from rubricate_core.task import SECTIONS_TASK
 
 from ..pipelines import DEFAULT_MODELS
-from .chunks import Paths, chunk_metadata, readable_records, size_options, splitter, take_token
+from .chunks import (
+    Globs,
+    Paths,
+    chosen_id,
+    chunk_ids,
+    chunk_metadata,
+    origin_of,
+    readable_records,
+    size_options,
+    splitter,
+    stored_llm,
+    take_token,
+)
 
 _DEFAULT_LENGTHS = {"word": 200, "token": 256, "char": 1000}
 # Of a size in characters, for the blank line after a chunk.
@@ -78,14 +90,14 @@ class SectionSplitter:
             raise ValueError(f"SectionSplitter needs text, and the document {textless[0]} has none.")
         return {"documents": self._split(documents, [document.content for document in documents])}
 
-    def split_files(self, paths: Paths) -> list[Document]:
+    def split_files(self, paths: Paths, *, include: Globs = None, exclude: Globs = None) -> list[Document]:
         """Read files and folders with their headings and pages, and split them."""
-        read = list(readable_records(paths))
+        read = list(readable_records(paths, include, exclude))
         documents = [Document(content=record.document.text, meta=metadata) for record, metadata in read]
         return self._split(documents, [record for record, _ in read])
 
     def to_dict(self) -> dict[str, Any]:
-        return default_to_dict(self, **self.arguments)
+        return default_to_dict(self, **stored_llm(self.arguments))
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "SectionSplitter":
@@ -93,14 +105,19 @@ class SectionSplitter:
 
     def _split(self, parents: Sequence[Document], documents: list[Any]) -> list[Document]:
         self.warm_up()
-        chunks = []
-        for parent, sections in zip(parents, self.sections(documents), strict=True):
+        chunks, results = [], self.sections(documents)
+        origins = (
+            origin_of(one, parent.meta, chosen_id(parent.id)) for one, parent in zip(documents, parents, strict=True)
+        )
+        for parent, sections, ids in zip(parents, results, chunk_ids(origins, results), strict=True):
             text = parent.content or ""
             for number, section in enumerate(_with_pages(sections, text)):
                 _keep_gap(section, text, self.max_chars)
                 meta = {"source_id": parent.id, "split_id": number, "split_idx_start": section["start"]}
                 meta |= {"page_number": section.get("pages", [1])[0]}
-                chunks.append(Document(content=section["text"], meta=chunk_metadata(section, parent.meta) | meta))
+                # Given an id, Haystack hashes nothing, so the offsets do no harm.
+                meta = chunk_metadata(section, parent.meta, with_offsets=True) | meta
+                chunks.append(Document(id=ids[number], content=section["text"], meta=meta))
         return chunks
 
 

@@ -15,7 +15,7 @@ from ..writers.layout import DOUBT_BELOW, section_place
 _TEMPLATES = Path(__file__).parent / "templates"
 # Okabe and Ito's colours, which differ under every kind of colour blindness. A label is always written too.
 PALETTE = ("#56b4e9", "#cc79a7", "#f0e442", "#009e73", "#e69f00", "#999999", "#0072b2", "#d55e00")
-_MOST_AUTHORS = 6
+_SCRIPTS = ("report.js", "edits.js", "panel.js", "roles.js", "sections.js", "chapters.js", "findings.js", "place.js")
 _NOT_IN_HTML = re.compile("[\0\ud800-\udfff]")
 
 
@@ -34,13 +34,12 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    script = "\n".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.js", "editing.js"))
+    script = "\n".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     environment.filters |= {
         "colour": lambda index: PALETTE[index % len(PALETTE)],
         "percent": lambda share: f"{share:.0%}",
         "place": section_place,
         "above": _above,
-        "first_authors": _first_authors,
     }
     environment.globals |= {
         "script": Markup(script),
@@ -53,11 +52,6 @@ def _environment() -> Environment:
 def _above(score: float, threshold: float) -> str:
     """With as many digits as it takes to show that."""
     return next((shown for digits in range(2, 17) if float(shown := f"{score:.{digits}f}") > threshold), repr(score))
-
-
-def _first_authors(authors: str) -> str:
-    names = authors.split("; ")
-    return authors if len(names) <= _MOST_AUTHORS else f"{'; '.join(names[:3])} and {len(names) - 3} others"
 
 
 def _character_for_character(value: Any) -> Any:

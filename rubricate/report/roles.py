@@ -8,14 +8,14 @@ from ..writers.layout import Labelled, Layout
 _MAPPED_SENTENCES = 60
 
 
-def roles_view(record: Labelled, layout: Layout) -> dict[str, Any]:
+def roles_view(record: Labelled, layout: Layout, offered: list[str]) -> dict[str, Any]:
     sentences = record["sentences"]
     labels = [None, *(sentence["label"] for sentence in sentences)]
     shown = [
         {
             **own,
             "number": number,
-            "role": layout.labels.index(own["label"]),
+            "role": offered.index(own["label"]),
             "opens_run": own["label"] != labels[number],
         }
         for number, own in enumerate(sentences)

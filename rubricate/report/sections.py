@@ -1,8 +1,9 @@
 """One document in the report: its outline and its sections."""
 
+import json
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from rubricate_core.sections.decoder import FEWEST_CHAPTERS, LEAST_CHAPTER_SECONDS
@@ -16,15 +17,15 @@ _RULE = re.compile(r"[\s|:+=-]*[-=]{3}[\s|:+=-]*")
 _FENCE = re.compile(r"\A(?:`{3,}|~{3,}).*\n|\n\s*(?:`{3,}|~{3,})\Z")
 
 
-def sections_view(record: Labelled, layout: Layout) -> dict[str, Any]:
-    colours = {
-        label: index for index, label in enumerate(dict.fromkeys(section["label"] for section in record["sections"]))
-    }
+def sections_view(record: Labelled, layout: Layout, offered: list[str]) -> dict[str, Any]:
+    chapters = chapters_of(record) if "seconds" in record["sections"][0] and not layout.only else []
     sections = [
         {
             **own,
             "number": number,
-            "colour": colours[own["label"]],
+            "colour": offered.index(own["label"]),
+            "chapter": chapters[number - 1].title if chapters else "",
+            "parents": json.dumps(own["path"][: -1 if own["path"][-1:] == [own["title"]] else None]),
             "is_shown": layout.shows(own["label"]),
             "has_topic": layout.names_topic(own),
         }
@@ -34,12 +35,19 @@ def sections_view(record: Labelled, layout: Layout) -> dict[str, Any]:
     outline = _outline(shown)
     shown = [{**own, "parts": list(_parts(own))} for own in shown]
     figure = boundary_figure(sections) if "sentences" in sections[0] else None
-    chapters = chapters_of(record) if "seconds" in sections[0] and not layout.only else []
     is_uploadable = len(chapters) >= FEWEST_CHAPTERS and all(
         one.end - one.start >= LEAST_CHAPTER_SECONDS for one in chapters
     )
-    view = {"sections": shown, "outline": outline, "figure": figure}
-    return {**view, "chapters": chapter_lines(chapters), "is_uploadable": is_uploadable}
+    # Boundaries can be moved only where the page has each sentence, once.
+    is_whole = bool(figure) and not layout.only and all(a["end"] <= b["start"] for a, b in pairwise(sections))
+    view = {
+        "sections": shown,
+        "outline": outline,
+        "figure": figure,
+        "is_whole": is_whole,
+        "is_uploadable": is_uploadable,
+    }
+    return {**view, "chapters": chapter_lines(chapters), "duration": chapters[-1].end if chapters else 0}
 
 
 def _outline(sections: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -53,29 +61,43 @@ def _outline(sections: list[dict[str, Any]]) -> list[dict[str, Any]]:
         branches[depth].append({"name": name, "section": section, "children": (children := list[Any]())})
         branches[depth + 1 :] = [children]
         if section:
-            first_kind = section.get("sentences", [{}])[0].get("kind")
-            section["above"], section["is_headed"], above = above, first_kind == "heading", []
+            section["above"], above = above, []
         else:
             above.append(name)
     return branches[0]
 
 
-def _parts(section: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Runs of prose, headings, code and tables. A table is its rows of cells."""
-    position, text = 0, section["text"]
-    sentences = section.get("sentences") or [{"end": section["end"]}]
-    for kind, run in groupby(sentences, key=lambda sentence: sentence.get("kind", "prose")):
-        end = list(run)[-1]["end"] - section["start"]
-        start, part, position = position, text[position:end].lstrip("\r\n"), end
-        if kind == "table" and _CELL_BORDER.search(part):
-            lines = (line.strip(" ") for line in part.splitlines() if line.strip() and not _RULE.fullmatch(line))
-            yield kind, [[cell.strip() for cell in _CELL_BORDER.split(_without_edges(line))] for line in lines]
-        elif kind in ("code", "table"):
-            yield "code", _FENCE.sub("", part)
-        elif kind != "heading":
-            yield kind, part.strip()
-        elif start:  # those at the top are its title and the names above that
-            yield from ((kind, line.strip("# \t")) for line in part.splitlines() if not _RULE.fullmatch(line or "---"))
+def _parts(section: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Runs of prose, headings, code and tables, each in `units` at which a section may start. Only prose has several."""
+    text, sentences = section["text"], section.get("sentences") or [section]
+    edges = [0, *(sentence["start"] - section["start"] for sentence in sentences[1:]), len(text)]
+    units = [
+        {
+            "start": one["start"],
+            "seconds": one.get("seconds"),
+            "kind": one.get("kind", "prose"),
+            "text": text[start:end],
+        }
+        for one, (start, end) in zip(sentences, pairwise(edges), strict=True)
+    ]
+    for kind, group in groupby(units, key=lambda unit: unit["kind"]):
+        run = list(group)
+        if kind == "prose":
+            yield {"kind": kind, "units": [*run[:-1], {**run[-1], "text": run[-1]["text"].rstrip()}]}
+            continue
+        for unit in run if kind == "heading" else [{**run[0], "text": "".join(unit["text"] for unit in run)}]:
+            shown_as, shown = _shown(kind, written := unit["text"].rstrip())
+            yield {"kind": shown_as, "shown": shown, "units": [{**unit, "text": written}]}
+
+
+def _shown(kind: str, written: str) -> tuple[str, Any]:
+    """A table is its rows of cells."""
+    lines = [line.strip(" ") for line in written.splitlines() if line.strip() and not _RULE.fullmatch(line)]
+    if kind == "heading":
+        return kind, " ".join(line.strip("# \t") for line in lines)
+    if kind == "table" and _CELL_BORDER.search(written):
+        return kind, [[cell.strip() for cell in _CELL_BORDER.split(_without_edges(line))] for line in lines]
+    return "code", _FENCE.sub("", written)
 
 
 def _without_edges(row: str) -> str:

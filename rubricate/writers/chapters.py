@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TextIO
 
-from .layout import Labelled, clock
+from .layout import Labelled, clock, record_name
 from .terminal import printable
 
 _FFMPEG_SPECIAL = re.compile(r"[=;#\\]")
@@ -79,7 +79,9 @@ def write_chapters(output: TextIO, records: Iterable[Labelled], output_format: s
     every = list(records)
     if len(every) > 1 and output_format not in _FORMS:
         lists = (chapter_lines(chapters_of(own)) if own["sections"] else _fault(own) + "\n" for own in every)
-        output.write("\n".join(f"[{printable(own['id'])}]\n{lines}" for own, lines in zip(every, lists, strict=True)))
+        output.write(
+            "\n".join(f"[{printable(record_name(own))}]\n{lines}" for own, lines in zip(every, lists, strict=True))
+        )
     elif len(every) != 1:
         raise ValueError(f"--format {output_format} holds one recording's chapters, and the input has {len(every)}.")
     elif not every[0]["sections"]:

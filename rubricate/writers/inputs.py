@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from rubricate_core.reading.paths import files_in
+from rubricate_core.reading.folders import files_in
 
 from .destination import PathLike, is_ordinary_file
 

@@ -1,19 +1,21 @@
 """What every writer takes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from rubricate_core.sections.section import is_other
 
-OUTPUT_FORMATS = ("text", "jsonl", "json", "csv", "xlsx", "markdown", "html")
+OUTPUT_FORMATS = ("text", "jsonl", "json", "csv", "xlsx", "markdown", "html", "parquet")
 CHAPTER_FORMATS = ("chapters", "chapters-vtt", "chapters-json", "chapters-ffmpeg")
 # A label with a lower score is shown as doubtful.
 DOUBT_BELOW = 0.7
 PATH_SEPARATOR = " > "
 _CITATION_COLUMNS = ("year", "authors", "journal", "doi", "source")
+FINDINGS = "findings"
 
-# {"id", "title", "sentences" or "sections"}; perhaps the record's "fields" and "duplicate_of"; "error" if it is broken.
+# {"id", "title", "sentences", "sections" or "findings"}; perhaps the record's "fields" and "duplicate_of"; "error" if it
+# is broken. Findings for a workbook or a page also have the "document": its "text", "headings" and "places".
 Labelled = dict[str, Any]
 
 
@@ -21,14 +23,15 @@ Labelled = dict[str, Any]
 class Layout:
     """
     Args:
-        key: `sentences` or `sections`.
+        key: `sentences`, `sections` or `findings`.
         labels: The model's labels, in its order.
         only: Show only the spans with these labels.
         wide: One row a record, and one column a label.
         colour: For text.
         byte_order_mark: For CSV. Excel needs it to read UTF-8.
         topic_words: For HTML: the top words of each of INTENT's topics.
-        context: The sections have `parent`, `keywords` and `context`.
+        options: The pipeline's, some of which add to each span.
+        descriptions: Those of `find`'s labels.
         duplicates: Show `duplicate_of`.
         hides_other: The labels are topics that few texts have, so "Other" is not worth showing.
         model, inputs: For HTML: their names.
@@ -41,7 +44,8 @@ class Layout:
     colour: bool = False
     byte_order_mark: bool = False
     topic_words: Sequence[Sequence[str]] = field(default_factory=list)
-    context: bool = False
+    options: Mapping[str, Any] = field(default_factory=dict)
+    descriptions: Mapping[str, str] = field(default_factory=dict)
     duplicates: bool = False
     hides_other: bool = False
     model: str = ""
@@ -49,7 +53,7 @@ class Layout:
 
     @property
     def record_columns(self) -> list[str]:
-        return [*_CITATION_COLUMNS * self.wide, *["duplicate_of"] * self.duplicates]
+        return [*_CITATION_COLUMNS * self.wide, *["duplicate_of"] * self.duplicates, *["source"] * (not self.wide)]
 
     def about(self, record: Labelled) -> dict[str, str]:
         """The values of `record_columns`."""
@@ -81,6 +85,12 @@ class Layout:
         for span in self.spans(record):
             texts[span["label"]].append(span["text"])
         return {label: (" " if self.key == "sentences" else "\n\n").join(own) for label, own in texts.items()}
+
+
+def record_name(record: Labelled) -> str:
+    """Its id, and its source where that is not the same."""
+    source = record.get("fields", {}).get("source", "")
+    return f"{record['id']} in {source}" if source and source != record["id"] else record["id"]
 
 
 def section_name(section: dict[str, Any]) -> str:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from itertools import dropwhile
+from itertools import chain, dropwhile
 from typing import Any, TextIO
 
-from .layout import DOUBT_BELOW, Labelled, Layout, outline_entries, section_place
+from .layout import DOUBT_BELOW, Labelled, Layout, outline_entries, record_name, section_place
 from .terminal import printable
 
 _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]")
@@ -17,7 +17,7 @@ def write_markdown(output: TextIO, records: Iterable[Labelled], layout: Layout) 
         _write_table(output, records, layout)
         return
     for record in records:
-        heading = f"{record['title']} ({record['id']})" if record["title"] else record["id"]
+        heading = f"{record['title']} ({record_name(record)})" if record["title"] else record_name(record)
         blocks = [f"## {_escape(heading)}"]
         if "error" in record:
             blocks.append(f"**Error:** {_escape(record['error'])}")
@@ -41,18 +41,23 @@ def _body(section: dict[str, Any], layout: Layout) -> list[str]:
     names = {" ".join(name.split()) for name in section["path"]}
     body = dropwhile(lambda text: text.startswith("#") and " ".join(text.strip("#").split()) in names, paragraphs)
     about = ", ".join(filter(None, [_label(section) * layout.names_topic(section), section_place(section)]))
-    return [about and f"*{about}*", *map(_escape, body)]
+    summary = section.get("summary") and f"> {_escape(section['summary'])}"
+    return [about and f"*{about}*", summary or "", *map(_escape, body)]
 
 
 def _write_table(output: TextIO, records: Iterable[Labelled], layout: Layout) -> None:
-    def write_row(cells: list[str]) -> None:
-        output.write(f"| {' | '.join(map(_escape, cells))} |\n")
+    header = ["id", "title", *layout.label_columns, "error", *layout.record_columns]
+    rows = (
+        [one["id"], one["title"], *layout.by_label(one).values(), one.get("error", ""), *layout.about(one).values()]
+        for one in records
+    )
+    write_markdown_table(output, chain([header], rows))
 
-    write_row(header := ["id", "title", *layout.label_columns, "error", *layout.record_columns])
-    output.write("|---" * len(header) + "|\n")
-    for record in records:
-        texts, about = layout.by_label(record).values(), layout.about(record).values()
-        write_row([record["id"], record["title"], *texts, record.get("error", ""), *about])
+
+def write_markdown_table(output: TextIO, rows: Iterable[list[str]]) -> None:
+    for number, cells in enumerate(rows):
+        output.write(f"| {' | '.join(map(_escape, cells))} |\n")
+        output.write("" if number else "|---" * len(cells) + "|\n")
 
 
 def _escape(text: str) -> str:

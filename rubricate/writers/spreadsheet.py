@@ -12,10 +12,14 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 def write_csv(output: TextIO, records: Iterable[Labelled], layout: Layout) -> None:
+    write_csv_rows(output, table_rows(records, layout), layout)
+
+
+def write_csv_rows(output: TextIO, rows: Iterable[Iterable[Any]], layout: Layout) -> None:
     output.write("\ufeff" * layout.byte_order_mark)
     # With all text in quotes, Excel does not take a header that starts with "ID" for a SYLK file.
     writer, is_terminal = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC), output.isatty()
-    for row in table_rows(records, layout):
+    for row in rows:
         writer.writerow([_as_text(cell, is_terminal) for cell in row])
 
 

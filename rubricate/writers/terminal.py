@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TextIO
 
-from .layout import DOUBT_BELOW, Labelled, Layout, section_name, section_place
+from .layout import DOUBT_BELOW, Labelled, Layout, record_name, section_name, section_place
 
 _COLOURS = ("34", "35", "36", "32", "33", "90", "94", "95", "96", "92", "93")
 _BOLD, _RED = "1", "31"
@@ -24,7 +24,7 @@ def write_text(output: TextIO, records: Iterable[Labelled], layout: Layout) -> N
         return f"\x1b[{style}m{printable(text)}\x1b[0m" if layout.colour else printable(text)
 
     for number, record in enumerate(records):
-        lines = [""] * bool(number) + [styled(f"[{record['id']}] {record['title']}".rstrip(), _BOLD)]
+        lines = [""] * bool(number) + [styled(f"[{record_name(record)}] {record['title']}".rstrip(), _BOLD)]
         if "error" in record:
             lines.append(styled(f"error: {record['error']}", _RED))
         elif not record[layout.key]:
@@ -42,5 +42,6 @@ def write_text(output: TextIO, records: Iterable[Labelled], layout: Layout) -> N
                     f"characters {span['start']}-{span['end']}",
                 ]
                 heading = f"== {section_name(span)} ({', '.join(filter(None, about))})"
-                lines += ["", styled(heading, colours[label]), printable(span["text"])]
+                summary = [printable(f"-- {span['summary']}")] if span.get("summary") else []
+                lines += ["", styled(heading, colours[label]), *summary, printable(span["text"])]
         output.write("\n".join(lines) + "\n")

@@ -26,16 +26,21 @@ def has_member(source: Source, name: bytes) -> bool:
 
 @contextmanager
 def open_archive(source: Source, description: str) -> Iterator[IO[bytes]]:
-    with source.seekable() as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                unpacked = sum(member.file_size for member in archive.infolist())
-            source.check_expansion(file.seek(0, io.SEEK_END), unpacked)
-            yield _as_transitional(file)
-        except InputError:
-            raise
-        except Exception as error:  # the libraries pass on whatever a damaged part raises
-            raise InputError(f"{source.name} is no {description}, or a damaged one ({error}).") from error
+    with source.seekable() as file, as_input_error(source, description):
+        with zipfile.ZipFile(file) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        source.check_expansion(file.seek(0, io.SEEK_END), unpacked)
+        yield _as_transitional(file)
+
+
+@contextmanager
+def as_input_error(source: Source, description: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # the libraries pass on whatever a damaged part raises
+        raise InputError(f"{source.name} is no {description}, or a damaged one ({error}).") from error
 
 
 def _as_transitional(file: IO[bytes]) -> IO[bytes]:

@@ -56,6 +56,11 @@ def names_text(names: Iterable[str], options: ReadOptions, surely: bool = False)
     )
 
 
+def names_export(names: Iterable[str]) -> bool:
+    """Of references, as opposed to a team's own table."""
+    return any(column_key(name) in (*_ABSTRACT, *_DOI, *_PMID) for name in names)
+
+
 def names_title(names: Iterable[str]) -> bool:
     return any(column_key(name) in _TITLE for name in names)
 

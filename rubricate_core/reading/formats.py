@@ -18,6 +18,7 @@ from . import (
     mail,
     markdown,
     notebook,
+    old_workbooks,
     opendocument,
     parquet,
     pdf,
@@ -32,6 +33,7 @@ from . import (
     word,
     workbook,
 )
+from .media import refuse_binary
 from .options import InputError
 from .source import Source
 from .tagged_dialects import ENDNOTE_TAGGED, MEDLINE, OVID, REFWORKS, RIS, Dialect
@@ -58,6 +60,12 @@ def _tagged(name: str, dialect: Dialect) -> Format:
     return Format(name, partial(tagged.read, dialect=dialect), partial(tagged.begins, dialect=dialect))
 
 
+def _read_as_document(source: Source) -> Iterator[Record]:
+    """Any workbook or CSV, whatever its columns are called."""
+    is_workbook = any(FORMATS[name].begins(source) for name in ("xlsx", "xls", "ods"))
+    return (workbook if is_workbook else tables).read(source)
+
+
 # In the order in which they are tried.
 _TABLE = (
     Format("pdf", pdf.read, pdf.begins, (".pdf",), is_document=True, is_binary=True),
@@ -72,6 +80,8 @@ _TABLE = (
     Format("ipynb", notebook.read, suffixes=(".ipynb",), is_document=True),
     Format("tex", latex.read, latex.begins, (".tex", ".latex", ".ltx"), is_document=True),
     Format("xlsx", workbook.read, workbook.begins, is_binary=True),
+    Format("xls", workbook.read, old_workbooks.begins_xls, is_binary=True),
+    Format("ods", workbook.read, old_workbooks.begins_ods, is_binary=True),
     Format("parquet", parquet.read, parquet.begins, is_binary=True),
     Format("jsonl", json_records.read_lines, json_records.begins_lines, (".jsonl", ".ndjson")),
     Format("json", json_records.read, json_records.begins, (".json",)),
@@ -93,6 +103,7 @@ _TABLE = (
     _tagged("enw", ENDNOTE_TAGGED),
     Format("csv", tables.read, tables.begins),
     Format("tsv", partial(tables.read, delimiters="\t")),
+    Format("table", _read_as_document),
     Format("rst", rst.read, suffixes=(".rst", ".rest"), is_document=True),
     Format("markdown", markdown.read_markdown, suffixes=(".md", ".markdown", ".mdx", ".rmd", ".qmd"), is_document=True),
     Format("text", markdown.read_text, is_document=True),
@@ -101,16 +112,10 @@ FORMATS = {entry.name: entry for entry in _TABLE}
 DOCUMENT_SUFFIXES = frozenset(suffix for entry in _TABLE if entry.is_document for suffix in entry.suffixes)
 INPUT_FORMATS = tuple(sorted(FORMATS))
 
-_UNREAD_FORMATS = {
-    b"PK\x03\x04": "a zip archive, but no document; unpack it, or save it as docx, pptx, xlsx or text",
-    b"\xd0\xcf\x11\xe0": "an old or a password-protected Office file; save it as docx, pptx or xlsx, with no password",
-    b"\x89PNG": "a PNG image",
-    b"\xff\xd8\xff": "a JPEG image",
-    b"BZh9": "a bzip2 file; unpack it first",
-    b"\xfd7zXZ": "an xz file; unpack it first",
-}
-_CONTROL_BYTE = re.compile(rb"[\x01-\x06\x0e-\x19]")
-_SAMPLE_BYTES = 8192
+_ADVICE = f" The formats are: {', '.join(INPUT_FORMATS)}."
+_TEXT_SUFFIXES = {".txt", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".doc", ".ris", ".xml", ".parquet"}.union(
+    *(entry.suffixes for entry in _TABLE)
+)
 _XML_ROOT = re.compile(r"\s*<\?xml.*?<([A-Za-z_][\w:.-]*)", re.DOTALL)
 
 
@@ -120,7 +125,7 @@ def choose_format(source: Source) -> Format:
         return FORMATS[source.options.input_format]
     if binary := next((entry for entry in _TABLE if entry.is_binary and entry.begins(source)), None):
         return binary
-    refuse_binary(source)
+    refuse_binary(source, _ADVICE, source.suffix in _TEXT_SUFFIXES)
     if source.suffix in FORMATS["eml"].suffixes:
         return FORMATS["eml"]
     # A failed download saved as .pdf is whatever its content says.
@@ -130,19 +135,7 @@ def choose_format(source: Source) -> Format:
     if found := next((entry for entry in _TABLE if not entry.is_binary and entry.begins(source)), named):
         return found
     if root := _XML_ROOT.match(source.head):
-        raise _unknown(source, f"XML that starts with <{root[1]}>, and is neither PubMed's, EndNote's nor JATS")
+        raise InputError(
+            f"{source.name} is XML that starts with <{root[1]}>, and is neither PubMed's, EndNote's nor JATS.{_ADVICE}"
+        )
     return next((entry for entry in _TABLE if source.suffix in entry.suffixes), FORMATS["text"])
-
-
-def refuse_binary(source: Source) -> None:
-    sample = source.head_bytes[:_SAMPLE_BYTES]
-    for signature, description in _UNREAD_FORMATS.items():
-        if sample.startswith(signature):
-            raise _unknown(source, description)
-    looks_binary = b"\0" in sample and (len(_CONTROL_BYTE.findall(sample)) > len(sample) / 100 or b"\0" * 4 in sample)
-    if looks_binary and not source.encoding.lower().startswith(("utf-16", "utf-32")):
-        raise _unknown(source, f"binary data, which starts {sample[:12]!r}")
-
-
-def _unknown(source: Source, description: str) -> InputError:
-    return InputError(f"{source.name} is {description}. The formats are: {', '.join(INPUT_FORMATS)}.")

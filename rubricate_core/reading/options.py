@@ -14,6 +14,10 @@ class NoTextError(InputError):
     """A table or a JSON file has no column of text."""
 
 
+class MediaError(InputError):
+    """A picture, a recording or other data that holds no text."""
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """

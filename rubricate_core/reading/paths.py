@@ -1,28 +1,39 @@
-"""From paths to one stream of records."""
+"""From paths and uploads to one stream of records."""
 
 import io
 import os
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
+from pathlib import PurePath
+from typing import IO, Any
 
 from rubricate_core.text.records import Record
 
+from .folders import Choice, Globs, files_in
 from .formats import INPUT_FORMATS, choose_format
-from .options import InputError, NoTextError, ReadOptions
+from .options import InputError, MediaError, NoTextError, ReadOptions
 from .source import Source, logger
 
 STANDARD_INPUT = "-"
 _DEEPEST_EMBEDDING = 3
+_UNNAMED = "upload"
 
 PathLike = str | os.PathLike[str]
 
 
 def read_records(
-    paths: PathLike | Iterable[PathLike], options: ReadOptions | None = None, *, leave_out: Collection[PathLike] = ()
+    paths: Any,
+    options: ReadOptions | None = None,
+    *,
+    name: str | None = None,
+    include: Globs = None,
+    exclude: Globs = None,
+    leave_out: Collection[PathLike] = (),
 ) -> Iterator[Record]:
     """The records of files, of folders, and of `-` for standard input, in order.
 
@@ -30,16 +41,56 @@ def read_records(
             print(record.id, record.title, record.text, record.error)
 
     If the only path cannot be read at all, that raises `InputError` at once. Any other fault gives a record with
-    an `error`. A record without an id gets its number. Files in `leave_out` are passed over in folders.
-    Whatever else is left out or guessed is logged as a warning.
+    an `error`. A record without an id gets its number. Whatever is left out or guessed is logged as a warning.
+
+    Args:
+        paths: One or several of: a path, bytes, a binary file, or a pair of a name and either of those.
+        name: That of bytes or of a binary file. Its ending helps to tell the format, and it is never opened.
+        include, exclude: Globs, such as `*.pdf` or `drafts/`.
+        leave_out: Files that are passed over in folders.
     """
-    options = options or ReadOptions()
+    options, choice = options or ReadOptions(), Choice(include, exclude)
     if options.input_format not in (None, *INPUT_FORMATS):
         raise InputError(f"Unknown input format {options.input_format!r}. The formats are: {', '.join(INPUT_FORMATS)}.")
-    names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    sources = [_records_of(name, options, leave_out, is_alone=len(names) == 1) for name in names]
-    records = (record for source in sources for record in source)
-    return (_checked(record, number, options) for number, record in enumerate(records, start=1))
+    if name is not None and not _is_content(paths):
+        raise TypeError(f"name goes with bytes or a binary file; got {type(paths).__name__}.")
+    is_one = isinstance(paths, str | os.PathLike) or _is_content(paths) or _is_upload(paths)
+    inputs = [_named(item, name) for item in ([paths] if is_one else paths)]
+    chosen = [
+        (path, file) for path, file in inputs if _is_folder(path, file) or path == STANDARD_INPUT or choice.takes(path)
+    ]
+    if inputs and not chosen:
+        raise InputError("The globs to include and exclude leave no file to read.")
+    unwanted, sources = set(map(os.path.realpath, leave_out)), []
+    for path, file in chosen:
+        found = (
+            _read_folder(path, options, choice, unwanted) if _is_folder(path, file) else _read_file(path, options, file)
+        )
+        sources.append(_going_on(path, chain(list(islice(found, 1)), found) if len(inputs) == 1 else found))
+    return (_checked(record, number, options) for number, record in enumerate(chain(*sources), start=1))
+
+
+def _is_content(item: Any) -> bool:
+    return isinstance(item, bytes | bytearray | memoryview) or hasattr(item, "read")
+
+
+def _is_upload(item: Any) -> bool:
+    return isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str) and _is_content(item[1])
+
+
+def _is_folder(path: str, file: IO[bytes] | None) -> bool:
+    return file is None and path != STANDARD_INPUT and os.path.isdir(path)
+
+
+def _named(item: Any, name: str | None) -> tuple[str, IO[bytes] | None]:
+    name, item = item if _is_upload(item) else (name, item)
+    if not _is_content(item):
+        return os.fspath(item), None
+    if isinstance(item, io.TextIOBase):
+        raise TypeError('A file must be opened as binary, with "rb".')
+    if name is None:
+        name = next((own for key in ("name", "path") if isinstance(own := getattr(item, key, None), str)), _UNNAMED)
+    return os.fspath(name), item if hasattr(item, "read") else io.BytesIO(item)
 
 
 def read_path(path: os.PathLike[str], full_text: bool) -> Record | list[Record]:
@@ -50,21 +101,30 @@ def read_path(path: os.PathLike[str], full_text: bool) -> Record | list[Record]:
     return records[0] if is_document and not os.path.isdir(name) else records
 
 
-def _records_of(name: str, options: ReadOptions, leave_out: Collection[PathLike], is_alone: bool) -> Iterator[Record]:
-    if name != STANDARD_INPUT and os.path.isdir(name):
-        records = _read_folder(name, options, {os.path.realpath(path) for path in leave_out})
-    else:
-        records = _read_file(name, options)
-    return _going_on(name, chain(list(islice(records, 1)), records) if is_alone else records)
-
-
-def _read_folder(name: str, options: ReadOptions, unwanted: Collection[str]) -> Iterator[Record]:
-    files = [file for file in files_in(name) if os.path.realpath(file) not in unwanted]
+def _read_folder(name: str, options: ReadOptions, choice: Choice, unwanted: Collection[str]) -> Iterator[Record]:
+    files = [file for file in files_in(name) if os.path.realpath(file) not in unwanted and choice.takes(file, name)]
     if not files:
-        raise InputError(f"The folder {name} has no files.")
+        raise InputError(f"The folder {name} has no files{' that the globs leave' if choice else ''}.")
+    skipped = Counter[str]()
     for file in files:
-        records = _read_file(file, options)
+        records = _unless_media(file, _read_file(file, options), skipped)
         yield from _going_on(file, _unless_data(file, records) if file.lower().endswith(".json") else records)
+    if skipped:
+        kinds = ", ".join(f"{count} {kind}" for kind, count in skipped.most_common())
+        logger.warning(
+            "%s: skipped %d %s without text (%s).",
+            name,
+            skipped.total(),
+            "files" if skipped.total() > 1 else "file",
+            kinds,
+        )
+
+
+def _unless_media(name: str, records: Iterator[Record], skipped: Counter[str]) -> Iterator[Record]:
+    try:
+        yield from records
+    except MediaError:
+        skipped[PurePath(name).suffix.lower() or "other"] += 1
 
 
 def _unless_data(name: str, records: Iterator[Record]) -> Iterator[Record]:
@@ -74,31 +134,6 @@ def _unless_data(name: str, records: Iterator[Record]) -> Iterator[Record]:
     except NoTextError:
         logger.warning("%s is left out, as it has no abstract or text. --text-column names another key.", name)
     yield from records
-
-
-def files_in(folder: str, quiet: bool = False) -> Iterator[str]:
-    """Without hidden files and Office's lock files. A folder that cannot be listed stands for itself."""
-    unlisted: list[OSError] = []
-    warn = logger.debug if quiet else logger.warning
-    seen = {os.path.realpath(folder)}
-    for parent, folders, files in os.walk(folder, onerror=unlisted.append, followlinks=True):
-        visible, folders[:] = [name for name in sorted(folders) if not name.startswith((".", "__MACOSX"))], []
-        # A folder's own name goes before a link to it.
-        for name in sorted(visible, key=lambda name: os.path.islink(os.path.join(parent, name))):
-            if (real := os.path.realpath(os.path.join(parent, name))) in seen:
-                warn("%s is left out, as it leads to a folder that is read.", os.path.join(parent, name))
-            else:
-                seen.add(real)
-                folders.append(name)
-        for name in sorted(files):
-            path = os.path.normpath(os.path.join(parent, name))
-            if name.startswith((".", "~$")) or name in ("Thumbs.db", "desktop.ini"):
-                continue
-            if os.path.isfile(path) or not os.path.exists(path):
-                yield path
-            else:
-                warn("%s is left out, as it is a pipe or a device.", path)
-    yield from (error.filename for error in unlisted)
 
 
 def _going_on(name: str, records: Iterator[Record]) -> Iterator[Record]:
@@ -113,21 +148,30 @@ def _going_on(name: str, records: Iterator[Record]) -> Iterator[Record]:
 
 
 @contextmanager
-def open_source(name: str, options: ReadOptions) -> Iterator[Source]:
-    shown = "standard input" if name == STANDARD_INPUT else name
+def open_source(name: str, options: ReadOptions, file: IO[bytes] | None = None) -> Iterator[Source]:
+    if file is None and name == STANDARD_INPUT:
+        name, file = "standard input", sys.stdin.buffer
     try:
-        with nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else open(name, "rb") as file:
-            yield Source(shown, file, options, reader=_read_embedded)
+        with open(name, "rb") if file is None else nullcontext(file) as opened:
+            yield Source(name, opened, options, reader=_read_embedded)
     except OSError as error:
-        raise InputError(f"Cannot read {shown}: {error.strerror or error}.") from error
+        raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
     except MemoryError:
-        raise InputError(f"Cannot read {shown}: there is not enough memory for it.") from None
+        raise InputError(f"Cannot read {name}: there is not enough memory for it.") from None
 
 
-def _read_file(name: str, options: ReadOptions) -> Iterator[Record]:
-    with open_source(name, options) as source:
+def _read_file(name: str, options: ReadOptions, file: IO[bytes] | None = None) -> Iterator[Record]:
+    uses = Counter[int]()
+    with open_source(name, options, file) as source:
         for record in choose_format(source).read(source):
-            yield replace(record.reading(options.full_text), fields={"source": source.name, **record.fields})
+            origin = os.path.normpath(source.name)
+            if record.id != source.name:
+                origin += f"#{record.id or record.title}"
+            if options.full_text:  # only chunks have ids
+                uses[hash(origin)] += 1
+                origin += f"/{uses[hash(origin)]}" * (uses[hash(origin)] > 1)
+            fields = {"source": source.name, **record.fields}
+            yield replace(record.reading(options.full_text), fields=fields, origin=origin)
 
 
 def _read_embedded(name: str, data: bytes, options: ReadOptions, depth: int = 1) -> Iterator[Record]:

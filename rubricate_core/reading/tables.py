@@ -1,5 +1,6 @@
-"""CSV, TSV and Web of Science's tables: a row is a record."""
+"""CSV, TSV and Web of Science's tables: a row is a record, or else the table is a document."""
 
+import csv
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -11,6 +12,7 @@ from .columns import Columns, column_key, names_id_or_title, names_text
 from .delimited_rows import CUT_OFF, DELIMITERS, Header, Row, Rows, find_header
 from .options import InputError
 from .source import Source
+from .table_documents import ROWS_TRIED, TableDocument, lists_texts, may_be_document
 from .transcripts import as_captions, names_captions, transcript_record
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
@@ -79,10 +81,27 @@ def _is_whispers(head: str) -> bool:
     )
 
 
+def _as_document(source: Source, delimiter: str) -> Record:
+    lines = source.read_all().splitlines(keepends=True)
+    lines = lines[lines[0].startswith("sep=") :]
+    try:
+        rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
+    except csv.Error:  # a stray quote must not swallow the rows below it
+        rows = list(csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_NONE))
+    (document := TableDocument(source)).add_sheet("", enumerate(rows, start=1))
+    return document.record()
+
+
 def read(source: Source, delimiters: str = DELIMITERS) -> Iterator[Record]:
     header = _header(source, delimiters)
     if header is None:
         raise InputError(f"{source.name} is empty, so it has no header row.")
+    first_rows = csv.reader(
+        source.head.split("\n", header.line + ROWS_TRIED)[header.line : -1], delimiter=header.delimiter
+    )
+    if may_be_document(source) and not lists_texts(source, header.names, list(first_rows)):
+        yield _as_document(source, header.delimiter)
+        return
     if list(header.names) == _WHISPER_COLUMNS and not source.options.text_column and _is_whispers(source.head):
         spoken = [line.split("\t", 2) for line in source.read_all().split("\n")[1:] if line]
         captions = as_captions([dict(zip(header.names, cells, strict=False)) for cells in spoken], source)

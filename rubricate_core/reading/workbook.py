@@ -1,4 +1,4 @@
-"""Excel workbooks. Each sheet that has a text column is read."""
+"""Workbooks. A sheet that lists texts gives a record a row. The other sheets make one document."""
 
 import re
 import warnings
@@ -11,11 +11,13 @@ from typing import IO, Any
 
 from rubricate_core.text.records import Record
 
-from .archives import has_member, open_archive
-from .columns import Columns, column_key, describe_columns, names_id_or_title, names_text
+from . import old_workbooks
+from .archives import as_input_error, has_member, open_archive
+from .columns import Columns, column_key, describe_columns, names_export, names_id_or_title, names_text
 from .delimited_rows import MOST_TITLE_ROWS
 from .options import InputError
 from .source import Source
+from .table_documents import ROWS_TRIED, TableDocument, lists_texts, may_be_document
 
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _EXCELS_LAST_ROW = 1_048_576
@@ -35,26 +37,53 @@ def begins(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
+    unread, document, has_records, is_export = dict[str, list[str]](), TableDocument(source), False, False
+    for title, is_hidden, rows in _sheets(source):
+        top: list[Row] = []
+        # No further than need be, so that a fault below does not cost the rows above it.
+        for row in islice(rows, MOST_TITLE_ROWS):
+            top.append(row)
+            if names_text(_names(row[1]), source.options) and names_id_or_title(_names(row[1])):
+                break
+        header = _find_header(source, top)
+        names = _names(header[1] if header else max((cells for _, cells in top), key=_filled, default=()))
+        if header and may_be_document(source) and not names_text(names, source.options, surely=True):
+            top += islice(rows, ROWS_TRIED)
+        below = top[top.index(header) + 1 :] if header else []
+        if header and lists_texts(source, names, [cells for _, cells in below]):
+            has_records, is_export = True, is_export or names_export(names)
+            yield from _read_rows(source, f"{source.name}, sheet {title}", header[1], chain(below, rows))
+        elif not may_be_document(source) or is_export:
+            unread[title] = names
+        elif is_hidden and top:
+            source.notify(f"the sheet {title} is hidden, and is left out.")
+        else:
+            document.add_sheet(title, ((number, tuple(map(_unescape, cells))) for number, cells in chain(top, rows)))
+    if document or (may_be_document(source) and not has_records):
+        yield document.record()
+    elif not has_records:
+        Columns.among(source.name, max(unread.values(), key=len, default=[]), source.options)
+    for title, names in unread.items():
+        if names:
+            source.notify(f"the sheet {title} has no text column, and is left out. {describe_columns(names)}")
+
+
+def _sheets(source: Source) -> Iterator[tuple[str, bool, Iterator[Row]]]:
+    """Each one's name, whether it is hidden, and its filled rows."""
+    if old_workbooks.begins_xls(source) or old_workbooks.begins_ods(source):
+        for title, is_hidden, rows in old_workbooks.read_sheets(source):
+            numbered = enumerate((tuple(None if cell == "" else cell for cell in row) for row in rows), start=1)
+            yield title, is_hidden, (row for row in numbered if _filled(row[1]))
+        return
     with open_archive(source, "xlsx workbook") as file, closing(_open(file)) as workbook:
-        unread: dict[str, list[str]] = {}
         for sheet, formulas in _with_formulas(file, workbook):
-            place = f"{source.name}, sheet {sheet.title}"
-            rows = _filled_rows(place, sheet, formulas)
-            top: list[Row] = []
-            # No further than need be, so that a fault below does not cost the rows above it.
-            for row in islice(rows, MOST_TITLE_ROWS):
-                top.append(row)
-                if names_text(_names(row[1]), source.options) and names_id_or_title(_names(row[1])):
-                    break
-            if header := _find_header(source, top):
-                yield from _read_rows(source, place, header[1], chain(top[top.index(header) + 1 :], rows))
-            else:
-                unread[sheet.title] = _names(max((cells for _, cells in top), key=_filled, default=()))
-        if len(unread) == len(workbook.worksheets):
-            Columns.among(source.name, max(unread.values(), key=len, default=[]), source.options)
-        for title, names in unread.items():
-            if names:
-                source.notify(f"the sheet {title} has no text column, and is left out. {describe_columns(names)}")
+            cells = _filled_rows(f"{source.name}, sheet {sheet.title}", sheet, formulas)
+            yield sheet.title, sheet.sheet_state != "visible", _named_faults(source, cells)
+
+
+def _named_faults(source: Source, rows: Iterator[Row]) -> Iterator[Row]:
+    with as_input_error(source, "xlsx workbook"):
+        yield from rows
 
 
 def sheet_rows(source: Source) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
@@ -93,12 +122,18 @@ def _filled_rows(place: str, sheet: Any, formulas: Any) -> Iterator[Row]:
         # openpyxl makes up every row that the file skips.
         if number > _EXCELS_LAST_ROW:
             raise InputError(f"{place} has a row beyond {_EXCELS_LAST_ROW:,}, which is Excel's last.")
-        cells = [Uncomputed() if cell.data_type == "e" else cell.value for cell in row]
+        cells = list(map(_value, row))
         for column, (cell, formula) in enumerate(zip(row, as_written, strict=False)):
             if formula.data_type == "f" and cell.data_type == "n" and cell.value in stand_ins:
                 cells[column] = Uncomputed()
         if _filled(tuple(cells)) or any(isinstance(cell, Uncomputed) for cell in cells):
             yield number, tuple(cells)
+
+
+def _value(cell: Any) -> Any:
+    if cell.data_type == "n" and cell.value is not None and cell.number_format.endswith("%"):
+        return f"{100 * cell.value:.12g}%"
+    return Uncomputed() if cell.data_type == "e" else cell.value
 
 
 def _find_header(source: Source, top: list[Row]) -> Row | None:

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-READY_MODELS = ("abstracts", "abstracts-multilingual", "abstracts-small", "diseases", "general", "papers")
+READY_MODELS = ("abstracts", "abstracts-multilingual", "abstracts-small", "contracts", "diseases", "general", "papers")
 PACKED_DIR = Path(__file__).parent / "packed"
 TABLE_FILE, TITLE_ADAPTER = PACKED_DIR / "tables/multilingual.safetensors", PACKED_DIR / "titles/adapter.safetensors"
-HEADINGS_FILE, NAMES_ENCODER_DIR = PACKED_DIR / "tables/headings.safetensors", PACKED_DIR / "names-encoder"
+HEADINGS_FILE, MATCHER_FILE = PACKED_DIR / "tables/headings.safetensors", PACKED_DIR / "tables/matcher.safetensors"
+NAMING_FILE = PACKED_DIR / "tables/naming.safetensors"
+ENCODER_DIRS = {name: PACKED_DIR / f"{name}-encoder" for name in ("english", "multilingual")}
 MANIFEST_FILE, WEIGHTS_FILE, CARD_FILE = "manifest.json", "weights.safetensors", "README.md"
 CONFIG_FILE, PROCESSOR_FILE = "config.json", "processor_config.json"
 

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
+from contextvars import ContextVar
 from logging.handlers import QueueHandler
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -22,11 +23,14 @@ _PARTS_A_WORKER = 2
 _MOST_WAITING = 16
 _IDLE_SECONDS = 30
 
+# Set in another scheduler's worker, which has one core unless that says otherwise.
+is_one_of_many = ContextVar("is_one_of_many", default=False)
+
 
 def usable_cores() -> int:
     """As many as the process may use, unless `OMP_NUM_THREADS` says fewer."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    limit = os.environ.get("OMP_NUM_THREADS", "")
+    limit = os.environ.get("OMP_NUM_THREADS", "1" if is_one_of_many.get() else "")
     return min(cores, int(limit)) if limit.isdecimal() and int(limit) else cores
 
 

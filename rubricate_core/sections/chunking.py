@@ -26,6 +26,7 @@ _MODEL_GAIN, _HEADING_GAIN, _AFTER_HEADING_GAIN = 3.0, 10.0, -5.0
 _FREE_MERIT = 0.3
 # Of the greatest size.
 _LEAST_SHARE = 0.3
+_SUMMARY_TOKENS = 40
 
 
 class Chunk(NamedTuple):
@@ -50,7 +51,11 @@ class Chunker:
     def _room(self, span: SentenceSpan) -> int:
         """The tokens that a chunk from `span` on may have, beside its context."""
         taken = self._fitted(self.outline.context(span))[1] if self.options.return_context else 0
-        return (self.options.max_tokens or 0) - taken
+        room = (self.options.max_tokens or 0) - taken
+        return room - min(_SUMMARY_TOKENS, room // 3) * (self.options.summaries and self.options.return_context)
+
+    def has_room(self, text: str) -> bool:
+        return not self.count or self.count([text])[0] <= (self.options.max_tokens or 0)
 
     def _fit_context(self, context: str) -> tuple[str, int]:
         """It loses its first words until it leaves the text half of `max_tokens`. Also gives its size."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from rubricate_core.titles.section_words import Extent, keywords
 
+from .chunk_ids import ChunkIds
 from .chunking import Chunk, Chunker
 from .decoder import Boundaries
 from .section import Section
@@ -29,6 +30,17 @@ class Cut:
     def extent(self, first: int, after: int) -> Extent:
         return self.chunker.spans[first].start, self.chunker.spans[after - 1].end
 
+    def parents(self) -> list[range]:
+        """For each chunk, the sections that it was cut from. `min_chars` may have joined several."""
+        cuts = self.boundaries.cuts
+        return [
+            range(bisect_right(cuts, chunk.first), bisect_right(cuts, chunk.after - 1) + 1) for chunk in self.chunks
+        ]
+
+    def parent_extents(self) -> list[Extent]:
+        edges = [0, *self.boundaries.cuts, len(self.chunker.spans)]
+        return [self.extent(edges[parents.start], edges[parents.stop]) for parents in self.parents()]
+
 
 def cut_sections(chunker: Chunker, scores: SentenceScores, boundaries: Boundaries) -> Cut:
     outline, chunks = chunker.outline, chunker.chunks(boundaries)
@@ -49,12 +61,14 @@ def cut_sections(chunker: Chunker, scores: SentenceScores, boundaries: Boundarie
 def _contexts(cut: Cut) -> Iterator[Any]:
     spans, edges = cut.chunker.spans, [0, *cut.boundaries.cuts, len(cut.chunker.spans)]
     words = keywords(cut.chunker.text, [cut.extent(*pair) for pair in pairwise(edges)], _KEYWORDS)
-    for chunk in cut.chunks:
-        # `min_chars` may have joined several sections.
-        first, last = (bisect_right(edges, sentence) - 1 for sentence in (chunk.first, chunk.after - 1))
-        in_turn = filter(None, chain(*zip_longest(*words[first : last + 1])))
+    next_id, origin = ChunkIds(), cut.chunker.outline.document.origin
+    for chunk, section, parents, extent in zip(
+        cut.chunks, cut.sections, cut.parents(), cut.parent_extents(), strict=True
+    ):
+        in_turn = filter(None, chain(*zip_longest(*words[parents.start : parents.stop])))
         yield {
-            "parent": list(cut.extent(edges[first], edges[last + 1])),
+            "id": next_id(origin, section["path"], section["text"]),
+            "parent": list(extent),
             "keywords": list(dict.fromkeys(in_turn))[:_KEYWORDS],
             "context": cut.chunker.context(spans[chunk.shown]),
         }

@@ -18,8 +18,14 @@ def explain_sections(cut: Cut, labels: Sequence[str]) -> None:
             strength = float(found.openings.strengths[index])
             sentence = {"start": spans[index].start, "end": spans[index].end, "boundary_score": strength}
             sentences.append({**sentence, "scores": ranking["scores"], "kind": _kind(cut, index)})
+            if (seconds := cut.chunker.outline.seconds(spans[index].start)) is not None:
+                sentences[-1]["seconds"] = seconds
             if index > chunk.first and found.threshold and strength > found.threshold:
                 sentences[-1]["passed_over"] = _why_passed_over(cut, index)
+        if found.upper_levels and found.cause(chunk.first) == "model" and chunk.first not in found.upper_levels[0]:
+            finer = found.openings.finer
+            score = found.openings.strengths[chunk.first] if finer is None else finer[chunk.first, 0]
+            sentences[0]["subsection_score"] = float(score)
         section.update({"opened_by": found.cause(chunk.first), "threshold": found.threshold, "sentences": sentences})
 
 

@@ -14,6 +14,7 @@ class Section(TypedDict):
     path: list[str]
     pages: NotRequired[list[int]]
     seconds: NotRequired[float]
+    id: NotRequired[str]
     parent: NotRequired[list[int]]
     keywords: NotRequired[list[str]]
     context: NotRequired[str]
@@ -25,6 +26,8 @@ class Section(TypedDict):
     embedding: NotRequired[list[float]]
 
     title: NotRequired[str]
+    titled_by: NotRequired[str]
+    summary: NotRequired[str]
 
     opened_by: NotRequired[str]
     threshold: NotRequired[float | None]

@@ -22,7 +22,10 @@ TITLE_KINDS = ("phrases", "generated")
 DEEPEST_OUTLINE = 3
 
 _LEAST_COUNTS = {"num_sections": 1, "min_chars": 0, "max_chars": 1, "max_tokens": 1, "overlap_chars": 0}
-_SWITCHES = ("as_chapters", "merge_sections", "split_at_headings", "return_context", "return_embeddings", "explain")
+_SWITCHES = (
+    *("as_chapters", "summaries", "merge_sections", "split_at_headings"),
+    *("return_context", "return_embeddings", "explain"),
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class SectionOptions:
     depth: int = 1
     as_chapters: bool = False
     titles: str | Callable[..., str] | None = None
+    llm: Any = None
+    summaries: bool = False
     candidate_labels: Any = None
     method: str | None = None
     boundary_threshold: float | None = None
@@ -106,6 +111,10 @@ class SectionOptions:
             for name in ("minutes", "overlap_chars", "boundary_threshold", "merge_sections"):
                 if name != wish and getattr(self, name):
                     raise ValueError(f"{wish} settles where each section opens, so it cannot go with {name}.")
+        if self.summaries and self.llm is None:
+            raise ValueError("A language model writes the summaries, so they need llm, or --llm.")
+        if self.llm is not None and self.titles and not self.summaries:
+            raise ValueError("titles says how they are made, which leaves the language model nothing to do.")
         if self.as_chapters and self.overlap_chars:
             raise ValueError("Chapters follow each other in one list, so they cannot go with overlap_chars.")
         if self.tokenizer is not None and not self.max_tokens:

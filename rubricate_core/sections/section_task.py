@@ -26,6 +26,7 @@ from .reasons import explain_sections
 from .section import OTHER
 from .section_options import SectionOptions, check_method
 from .sentence_scores import OutputLayer, SentenceScores
+from .summaries import add_summaries
 from .titling import title_sections
 from .token_limits import TokenCounter, token_counter
 from .topics import label_sections
@@ -58,6 +59,8 @@ class SectionTask(Task):
 
     def options(self, given: Mapping[str, Any], are_complete: bool = True) -> SectionOptions:
         options = super().options(given)
+        if options.llm is not None:
+            options = replace(options, llm=self.stages.language_model(options.llm))
         if options.method is not None:
             check_method(self.config, options.method)
         if are_complete:
@@ -93,7 +96,9 @@ class SectionTask(Task):
             label_sections(cut, labels, self.heading_words, self.config.labels_are_headings)
             if options.explain:
                 explain_sections(cut, labels)
-        title_sections(cuts, self.ranker, self._titler(documents, options))
+        title_sections(cuts, self.ranker, self._titler(documents, options), None if options.titles else options.llm)
+        if options.summaries:
+            add_summaries(cuts, options.llm)
         return [cut.sections for cut in cuts]
 
     def section_starts(self, document: SplitDocument, scores: Scores, options: SectionOptions) -> list[int]:
@@ -108,7 +113,7 @@ class SectionTask(Task):
         return scores, decode(outline, find_openings(outline, scores, self.config, options), chunker.wishes())
 
     def _titler(self, documents: Sequence[SplitDocument], options: SectionOptions) -> Any:
-        if options.titles != "generated" and (options.titles or not options.as_chapters):
+        if options.titles != "generated" and (options.titles or options.llm or not options.as_chapters):
             return options.titles or "phrases"
         is_wanted = options.titles or any(is_english(document.text[:_CHARS_TRIED]) for document in documents)
         return (is_wanted and self.stages.title_writer(is_required=bool(options.titles))) or "phrases"

@@ -37,8 +37,8 @@ class Level(NamedTuple):
     given: list[str]
 
 
-def title_sections(cuts: Sequence[Cut], ranker: Ranker, titler: Any) -> None:
-    """`titler` is `"phrases"`, a user's function, or a `TitleWriter`.
+def title_sections(cuts: Sequence[Cut], ranker: Ranker, titler: Any, llm: Any = None) -> None:
+    """`titler` is `"phrases"`, a user's function, or a `TitleWriter`. Its titles stand where an `llm` gives none.
 
     Titling several documents at once is far quicker.
     """
@@ -47,7 +47,9 @@ def title_sections(cuts: Sequence[Cut], ranker: Ranker, titler: Any) -> None:
     for depth in range(max((len(cut.boundaries.upper_levels) for cut in cuts), default=0)):
         firsts = [[0, *cut.boundaries.upper_levels[depth]] for cut in cuts]
         levels = list(map(_level, cuts, firsts, above))
-        for index, (level, titles) in enumerate(zip(levels, level_titles(levels, ranker, titler), strict=True)):
+        drafts = zip(levels, level_titles(levels, ranker, titler), _asked(levels, llm), strict=True)
+        for index, (level, ours, theirs) in enumerate(drafts):
+            titles = [written or title for title, written in zip(ours, theirs, strict=True)]
             paths = [
                 # Written headings are the upper levels, and the model's own come below those.
                 _with_own(path, title) if level.outline.written_levels(start) <= depth else path
@@ -55,11 +57,29 @@ def title_sections(cuts: Sequence[Cut], ranker: Ranker, titler: Any) -> None:
             ]
             above[index] = firsts[index], paths
     levels = [_level(cut, [chunk.first for chunk in cut.chunks], own) for cut, own in zip(cuts, above, strict=True)]
-    for cut, level, titles in zip(cuts, levels, level_titles(levels, ranker, titler), strict=True):
-        for section, path, title in zip(cut.sections, level.paths, titles, strict=True):
-            section["title"] = title
+    for cut, level, ours, theirs in zip(
+        cuts, levels, level_titles(levels, ranker, titler), _asked(levels, llm), strict=True
+    ):
+        for section, path, title, written, given in zip(
+            cut.sections, level.paths, ours, theirs, level.given, strict=True
+        ):
+            section["title"] = written or title
+            if llm:
+                section["titled_by"] = "llm" if written else "heading" if given else "phrase"
             if cut.boundaries.upper_levels:
                 section["path"] = list(path)
+
+
+def _asked(levels: Sequence[Level], llm: Any) -> list[list[str | None]]:
+    """A language model's title for each section that has none."""
+    places = [
+        (level, extent)
+        for level in levels
+        for extent, given in zip(level.extents, level.given, strict=True)
+        if not given
+    ]
+    written = iter(llm.titles([_prose(level.outline, extent) for level, extent in places]) if llm else ())
+    return [[None if given else next(written, None) for given in level.given] for level in levels]
 
 
 def _with_own(path: list[str], title: str) -> list[str]:

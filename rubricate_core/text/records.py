@@ -30,6 +30,7 @@ class Record:
         fields: The `source` file, and whichever of `authors`, `year`, `journal`, `doi` and `pmid` an export has.
         blocks: The structure that the file's format marks. Without it, `document` scans the text.
         has_own_id: As opposed to its number in the run.
+        origin: What its chunks' ids are made from: its file and, in an export, what tells it from the others.
     """
 
     id: str = ""
@@ -40,6 +41,7 @@ class Record:
     blocks: Sequence[Block] | None = field(default=None, compare=False, repr=False)
     versions: Versions | None = field(default=None, compare=False, repr=False)
     has_own_id: bool = field(default=True, compare=False, repr=False)
+    origin: str | None = field(default=None, compare=False, repr=False)
 
     def reading(self, full_text: bool) -> "Record":
         """With its full text, as `sections` reads it; or with its abstract, as `roles` does."""

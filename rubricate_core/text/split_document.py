@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .blocks import Block
@@ -18,6 +18,7 @@ class SplitDocument:
     spans: list[SentenceSpan]
     blocks: Sequence[Block] = ()
     title: str = ""
+    origin: str = ""
 
     @property
     def sentences(self) -> list[str]:
@@ -47,7 +48,8 @@ def as_document(value: Any) -> SplitDocument:
     if isinstance(value, str):
         value = Document(value)
     elif is_document(value) and hasattr(value, "document"):  # a Record
-        value = value.document if isinstance(value.text, str) else value.text
+        origin = value.id if value.origin is None else value.origin
+        return replace(as_document(value.document if isinstance(value.text, str) else value.text), origin=origin)
     if is_document(value) and not isinstance(value, Mapping):
         spans = [span for block in value.blocks for span in block_spans(value.text, block)]
         return SplitDocument(value.text, spans, value.blocks, value.title)

@@ -15,12 +15,14 @@ import torch
 from tqdm import tqdm
 
 from rubricate_core.atomic_files import exclusive
+from rubricate_core.finding.example_files import read_examples as read_found_examples
 from rubricate_core.titles.function_words import is_english
 
 from ..corpora.seen_documents import remember
 from ..exporting.model_export import add_export
 from ..running.model_files import CARD_FILE, RESULTS_FILE, check_room, model_files, replacing_model
 from ..starting.pretrained import MINILM
+from .fit_finder import FindReport, fit_finder
 from .fit_report import Answer, FitReport
 from .labelled_documents import LabelledDocument, every_label, read_examples
 from .probe_models import MULTILINGUAL, name_vectors, probe_inputs, probe_model, static_probe_model
@@ -41,7 +43,7 @@ def fit(
     small: bool = False,
     overwrite: bool = False,
     quiet: bool = False,
-) -> FitReport:
+) -> FitReport | FindReport:
     """Learn your own labels from a few labelled documents.
 
         print(rubricate.fit("labelled.xlsx", output="my-model"))
@@ -51,13 +53,17 @@ def fit(
         examples: A file or folder that the trainers take, our own corrected output, a list of those, a Dataset,
             a DataFrame, or a list of rows.
         output: The model's folder.
-        task: `roles` or `sections`, where the examples do not say.
+        task: `roles` or `sections`, where the examples do not say; or `find`, with what `rubricate.find` takes.
         encoder: Any sentence encoder. By default a MiniLM, which is multilingual unless the text is English.
         small: Build on static word pieces. The usual model then labels any unlabelled documents for it.
         overwrite: Replace the model in `output`.
         quiet: Show no progress bar.
     """
     _check_output(folder := Path(output).expanduser(), overwrite)
+    if task == "find":
+        if encoder or small:
+            raise ValueError("A model for find has its own encoders, so it takes neither encoder nor small.")
+        return _saved(*fit_finder(read_found_examples(examples), output, quiet), folder, overwrite)
     task, documents, unlabelled = read_examples(examples, task)
     cells = (cell for example in documents for cell in example.labels)
     labels = list(dict.fromkeys(str(label) for cell in cells for label in every_label(cell)))
@@ -78,11 +84,17 @@ def fit(
     answers = _cross_validate(model, documents, prepared, solve, quiet)
     solve(prepared + _examples(model, taught, quiet))
     remember(model.processor, (example.row for example in documents))
-    report = FitReport(Path(output), task, encoder, documents, answers, small, len(taught))
+    return _saved(
+        model, FitReport(Path(output), task, encoder, documents, answers, small, len(taught)), folder, overwrite
+    )
+
+
+def _saved(model: Any, report: FitReport | FindReport, folder: Path, overwrite: bool) -> FitReport | FindReport:
     with exclusive(folder, inside=True), replacing_model(folder) as staged:
         _check_output(folder, overwrite)
         model.save_pretrained(staged)
-        add_export(model, staged, staged)
+        if isinstance(report, FitReport):
+            add_export(model, staged, staged)
         (staged / CARD_FILE).write_text(report.card(), encoding="utf-8")
         (staged / RESULTS_FILE).write_text(json.dumps(report.scores, indent=2) + "\n", encoding="utf-8")
     return report

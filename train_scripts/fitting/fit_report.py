@@ -95,10 +95,7 @@ class FitReport:
         return scores
 
     def __repr__(self) -> str:
-        rows = self._rows()
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        table = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
-        lines = [f"Wrote a model for {self.task} to {self.folder}.", self._verdict(), "", *table]
+        lines = [f"Wrote a model for {self.task} to {self.folder}.", self._verdict(), "", aligned_table(self._rows())]
         if needy := [label for label, own in self.scores["per_label"].items() if own["needs_more"]]:
             lines += ["", f"These need more examples: {', '.join(needy)}."]
         doubts: dict[str, Answer] = {}
@@ -122,7 +119,6 @@ class FitReport:
             base_model=None if is_local else self.encoder,
             tags=["rubricate", tag],
         )
-        header, *rows = ([_MARKUP.sub(r"\\\g<0>", cell) for cell in row] for row in self._rows())
         return _CARD.format(
             metadata=metadata.to_yaml(),
             kind="INTENT" if is_roles else "SECTOR",
@@ -131,7 +127,7 @@ class FitReport:
             basis="static word pieces from" if self.is_small else "the frozen sentence encoder",
             encoder=Path(self.encoder).name,
             verdict=self._verdict(),
-            table="\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)),
+            table=markdown_table(self._rows()),
         )
 
     def _verdict(self) -> str:
@@ -167,6 +163,16 @@ class FitReport:
                 for label, own in self.scores["per_label"].items()
             ),
         ]
+
+
+def aligned_table(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows)
+
+
+def markdown_table(rows: list[list[str]]) -> str:
+    header, *rows = ([_MARKUP.sub(r"\\\g<0>", cell) for cell in row] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
 def _label_scores(answers: Sequence[Answer], kind: str, labels: list[str]) -> dict[str, dict[str, float]]:

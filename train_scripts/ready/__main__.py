@@ -3,7 +3,8 @@
 It can be stopped at any point and repeated. `titles` trains the ranker of title phrases, and `title-writer` the
 adapter that builds on it. `table` distils the word vectors that several models share, after which each of those must
 be trained again. `headings` sums up common headings for `candidate_labels`, and follows `general`.
-`names-encoder` exports the multilingual encoder that they also use.
+`encoders` exports the two that compare labels with a text. `matcher` fits how `find` weighs their evidence, and
+`naming` how `candidate_labels` does.
 """
 
 import argparse
@@ -20,25 +21,32 @@ import safetensors.numpy
 from transformers import AutoModel
 
 from dataset_scripts import export_corpus, load_corpus
+from rubricate_core.finding.example_files import read_examples
+from rubricate_core.finding.examples import Examples
+from rubricate_core.matching.meanings import ENGLISH, MULTILINGUAL
 from rubricate_core.ready.compact_tables import compress_table
 from rubricate_core.ready.manifests import (
     HEADINGS_FILE,
-    NAMES_ENCODER_DIR,
+    MATCHER_FILE,
+    NAMING_FILE,
     PACKED_DIR,
     READY_MODELS,
     TABLE_FILE,
     TITLE_ADAPTER,
-    read_manifest,
 )
 from rubricate_core.titles.ranker import Ranker, ranker_path
 
 from ..corpora.seen_documents import remember
 from ..corpora.splits import Split
+from ..fitting.fit_finder import fit_finder
 from .abstracts_corpus import joined_corpus
 from .heading_table import heading_table
-from .multilingual_encoder import pack_encoder
+from .hub_encoders import pack_encoders
+from .matcher import fit_examples, fit_names
+from .matcher_cases import contract_cases, heading_cases
+from .naming import fit_naming, naming_cases
 from .non_nouns import non_nouns
-from .packing import pack_model
+from .packing import pack_finder, pack_model
 from .title_adapter import train_adapter
 from .title_graphs import pack_title_writer
 from .title_ranker import train_ranker
@@ -58,6 +66,7 @@ _HEADED_CORPORA = (
     "textbooks",
     "legal",
 )
+_CONTRACTS = "contracts/train.jsonl.gz"
 _SEED = 42
 _TABLE_SIZE, _SENTENCES_A_CORPUS = 128, 2500
 
@@ -122,9 +131,22 @@ def train_headings(data_dir: Path) -> None:
     safetensors.numpy.save_file(heading_table(articles), HEADINGS_FILE)
 
 
-def export_names_encoder(_data_dir: Path) -> None:
-    source = read_manifest("general")["sources"]["tokenizer"]
-    pack_encoder(source["model"], source["revision"], NAMES_ENCODER_DIR)
+def train_matcher(data_dir: Path) -> None:
+    weights: dict[str, Any] = {}
+    for language in (MULTILINGUAL, ENGLISH):
+        contracts = contract_cases(data_dir / _CONTRACTS, language)
+        weights |= fit_names([*contracts, *heading_cases(data_dir, language)])
+    safetensors.numpy.save_file(weights | fit_examples(weights, contracts), MATCHER_FILE)
+
+
+def train_contracts(data_dir: Path) -> None:
+    examples = read_examples(data_dir / _CONTRACTS)
+    examples = Examples(dict.fromkeys(sorted(examples.labels), ""), examples.documents)
+    pack_finder(fit_finder(examples, "contracts", quiet=False)[0], PACKED_DIR / "contracts")
+
+
+def train_naming(data_dir: Path) -> None:
+    safetensors.numpy.save_file(fit_naming(list(naming_cases(data_dir))), NAMING_FILE)
 
 
 def train_table(data_dir: Path) -> None:
@@ -155,9 +177,12 @@ def main(argv: Sequence[str] | None = None) -> None:
         "title-writer": train_title_writer,
         "table": train_table,
         "headings": train_headings,
-        "names-encoder": export_names_encoder,
+        "encoders": pack_encoders,
+        "matcher": train_matcher,
+        "naming": train_naming,
+        "contracts": train_contracts,
     }
-    parser.add_argument("name", choices=[*READY_MODELS, *parts])
+    parser.add_argument("name", choices=sorted({*READY_MODELS, *parts}))
     parser.add_argument("--data_dir", type=Path, required=True, help="a folder with one folder a corpus")
     parser.add_argument("--runs_dir", type=Path, default=Path("runs"), help="where the stages are kept")
     args = parser.parse_args(argv)

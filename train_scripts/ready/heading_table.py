@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from dataset_scripts.schema import HEADING_SEPARATOR
-from rubricate_core.naming.known_headings import heading_weights, sentence_traits
-from rubricate_core.naming.meanings import meanings
+from rubricate_core.matching.known_headings import heading_weights, sentence_traits
+from rubricate_core.matching.meanings import meanings
 from rubricate_core.ready.sources import HubOptions
 from rubricate_core.text.words import split_words
 

@@ -17,6 +17,7 @@ import safetensors.torch
 import torch
 from transformers import AutoTokenizer
 
+from modeling_common.finder import FinderModel
 from modeling_common.hashing import hash_tensors
 from modeling_intent import IntentModel
 from modeling_sector import SectorModel
@@ -74,13 +75,24 @@ def pack_model(
         )
         manifest["table"] = {"file": table, "weight": name}
         del trained[name]
+    manifest["graphs"] = graphs = export_graphs(model, packed, by_piece=bool(table))
+    _write_packed(model, packed, trained, manifest, [*graphs, *filter(None, [table])])
+
+
+def pack_finder(model: FinderModel, packed: Path) -> None:
+    """It has no part of a Hub model, and no graph."""
+    trained = {name: weight.half() for name, weight in model.state_dict().items()}
+    _write_packed(model, packed, trained, {"trained_sha256": hash_tensors(trained), "sources": {}, "frozen": {}}, [])
+
+
+def _write_packed(
+    model: Any, packed: Path, trained: dict[str, Any], manifest: dict[str, Any], others: list[str]
+) -> None:
     (packed / WEIGHTS_FILE).write_bytes(safetensors.torch.save(trained))
     model.config.name_or_path = ""  # the folder that it was trained in is nobody else's business
     model.config.to_json_file(packed / CONFIG_FILE, use_diff=False)
     _write_json(packed / PROCESSOR_FILE, model.processor.settings(), indent=None)
-    manifest["graphs"] = graphs = export_graphs(model, packed, by_piece=bool(table))
-    files = [WEIGHTS_FILE, *graphs, *filter(None, [table])]
-    manifest["crc32"] = {name: zlib.crc32((packed / name).read_bytes()) for name in files}
+    manifest["crc32"] = {name: zlib.crc32((packed / name).read_bytes()) for name in (WEIGHTS_FILE, *others)}
     _write_json(packed / MANIFEST_FILE, manifest, indent=1)
 
 
@@ -97,7 +109,8 @@ def unpack_model(packed: Path, folder: Path, **hub_options: Any) -> None:
         # Copies, since two frozen tensors may have one source.
         weights |= {name: hub_weights[own].clone() for name, own in manifest["frozen"].items()}
 
-    model_class: Any = IntentModel if config["model_type"] == IntentModel.config_class.model_type else SectorModel
+    classes: list[Any] = [IntentModel, SectorModel, FinderModel]
+    (model_class,) = (one for one in classes if one.config_class.model_type == config["model_type"])
     processor = model_class.processor_class.from_settings(settings, **tokenizers)
     # Without storage, so that no weights are drawn and the caller's random state stays as it is.
     with torch.device("meta"):

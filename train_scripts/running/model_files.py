@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from modeling_common.code_copy import flat_code, saved_code
+from modeling_common.finder import FinderModel
 from modeling_intent import IntentModel
 from modeling_sector import SectorModel
 from rubricate_core.atomic_files import replacing_files
@@ -65,7 +66,8 @@ def _moving_order(name: str) -> int:
 
 
 def _todays_code() -> dict[str, str]:
-    return flat_code(Path(inspect.getfile(IntentModel))) | flat_code(Path(inspect.getfile(SectorModel)))
+    files = (Path(inspect.getfile(model)) for model in (IntentModel, SectorModel, FinderModel))
+    return {name: code for file in files for name, code in flat_code(file).items()}
 
 
 def _text_of(file: Path) -> str:

@@ -6,9 +6,10 @@ from transformers import AutoModel, AutoTokenizer
 import rubricate
 from rubricate.cli import main
 from rubricate.integrations.langchain import SectionSplitter
-from rubricate_core.naming.meanings import meanings, unit
-from rubricate_core.ready.manifests import read_manifest
+from rubricate_core.matching.meanings import meanings, unit
+from rubricate_core.ready.manifests import ENCODER_DIRS, read_manifest
 from rubricate_core.ready.sources import HubOptions
+from rubricate_core.runtime.hub_encoder import HubEncoder
 from tests.support.paths import ROOT
 from tests.support.results import assert_covers
 
@@ -17,11 +18,6 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("ready")]
 TERMS = (ROOT / "examples/terms.txt").read_text(encoding="utf-8")
 CLAUSES = dict(zip(["Other", "payment", "privacy", "termination", "liability"], TERMS.splitlines(), strict=True))
 NAMES = list(CLAUSES)[1:]
-# The example's own speaks of fees, and is found by its English name only.
-PLAIN_CLAUSES = CLAUSES | {
-    "liability": "We are not liable for any loss or damage caused by storms, theft or other customers. Our total "
-    "liability is limited to five hundred pounds. Nothing here limits our liability for death or injury."
-}
 FILLER = "The parties have read this part, and it binds them both."
 
 
@@ -44,7 +40,7 @@ def test_each_clause_gets_its_name_in_any_order(order):
     ],
 )
 def test_a_name_may_be_foreign_or_only_described(names):
-    assert [label for label, _ in labelled("\n".join(map(PLAIN_CLAUSES.get, NAMES)), names)] == list(names)
+    assert [label for label, _ in labelled("\n".join(map(CLAUSES.get, NAMES)), names)] == list(names)
 
 
 def test_a_written_heading_counts_most_and_what_fits_no_name_is_other():
@@ -55,11 +51,36 @@ def test_a_written_heading_counts_most_and_what_fits_no_name_is_other():
     assert {label for label, _ in labelled(notes, NAMES)} == {"Other"}
 
 
+CONTRACT = {
+    "Services": "The Supplier shall clean the offices listed in Schedule 1 with reasonable skill and care.",
+    "Fees": "The Customer shall pay each invoice within thirty days. All fees exclude value added tax.",
+    "Severability": "If any provision is held to be invalid, the remaining provisions shall continue in full force.",
+    "Entire Agreement": "This is the whole agreement between the parties, and supersedes all earlier understandings.",
+}
+UNRELATED = "governing law,non-compete,insurance,audit rights,termination,license grant,confidentiality,warranty"
+
+
+@pytest.mark.parametrize("form", ["## {1}\n\n{2}", "{0}. {1}\n\n{2}", "{0}. {1}. {2}"])
+def test_clauses_that_fit_no_name_are_other(form):
+    text = "\n\n".join(form.format(number, *pair) for number, pair in enumerate(CONTRACT.items(), start=1))
+    assert {label for label, _ in labelled(text, UNRELATED)} == {"Other"}
+
+
+def test_a_label_stops_at_the_next_heading_of_its_level():
+    parts = {
+        "## Population": "We enrolled 912 residents of 24 care homes.",
+        "### Exclusions": "Those who could not walk were left out.",
+        "## References": "Lund K. Lights and falls in older people. Age and Ageing, 2019.",
+    }
+    sections = labelled("\n\n".join(map("\n\n".join, parts.items())), ["population", "intervention", "outcome"])
+    assert [label for label, _ in sections] == ["population", "population", "Other"]
+
+
 def test_a_block_without_line_breaks_comes_apart():
-    text = " ".join([PLAIN_CLAUSES[name] for name in NAMES] * 45)
+    text = " ".join([CLAUSES[name] for name in NAMES] * 45)
     sections = labelled(text, NAMES)
     assert len(text) > 30_000 and max(len(own) for _, own in sections) < 1000
-    assert sum(len(own) for label, own in sections if own in PLAIN_CLAUSES.get(label, "")) > 0.7 * len(text)
+    assert sum(len(own) for label, own in sections if own in CLAUSES.get(label, "")) > 0.7 * len(text)
 
 
 @pytest.mark.parametrize("model", ["general", "papers"])
@@ -99,6 +120,8 @@ def test_the_exported_multilingual_encoder_is_the_hubs():
     tokenizer, encoder = (
         own.from_pretrained(source["model"], revision=source["revision"]) for own in (AutoTokenizer, AutoModel)
     )
-    batch = tokenizer(texts, padding=True, truncation=True, max_length=128, return_tensors="pt")
+    batch = tokenizer(texts, padding=True, truncation=True, max_length=320, return_tensors="pt")
     sums = (encoder(**batch)[0] * batch["attention_mask"][..., None]).sum(1).detach().numpy()
-    assert meanings(HubOptions()).multilingual_vectors(texts) == pytest.approx(unit(sums), abs=1e-3)
+    exact = unit(HubEncoder(ENCODER_DIRS["multilingual"], HubOptions())(texts))
+    assert exact == pytest.approx(unit(sums), abs=1e-3)
+    assert (unit(meanings(HubOptions()).encoder("multilingual")(texts)) * exact).sum(1).min() > 0.98

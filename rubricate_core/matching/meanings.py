@@ -3,24 +3,21 @@
 import os
 from collections.abc import Sequence
 from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
 
 from rubricate_core.ready.compact_tables import expand_table
-from rubricate_core.ready.manifests import WEIGHTS_FILE, packed_folder, read_manifest, read_tensors
+from rubricate_core.ready.manifests import ENCODER_DIRS, WEIGHTS_FILE, packed_folder, read_manifest, read_tensors
 from rubricate_core.ready.sources import HubOptions
-from rubricate_core.runtime.hub_parts import Pieces, pieces_folder, special_ids
-from rubricate_core.runtime.model_parts import Location
-from rubricate_core.runtime.networks import load_exported
-from rubricate_core.runtime.workers import usable_cores
-from rubricate_core.text.split_document import as_document
+from rubricate_core.runtime.hub_encoder import HubEncoder
+from rubricate_core.runtime.hub_parts import Pieces, pieces_folder
 from rubricate_core.text.words import normalize
+from rubricate_core.titles.function_words import is_english
 
-from .multilingual_encoder import MultilingualEncoder
-
-# The first has the table and the pieces' rarities, and the second a frozen all-MiniLM-L6-v2.
-_MULTILINGUAL, _ENGLISH = "general", "diseases"
+ENGLISH, MULTILINGUAL = ENCODER_DIRS
+# It has the table and the pieces' rarities.
+_TABLES_MODEL = "general"
+_CHARS_TRIED = 5000
 _TEXTS_AT_ONCE = 2000
 # English words take few of an English vocabulary's pieces.
 _MOST_PIECES_A_WORD = 2.5
@@ -33,9 +30,9 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 class Meanings:
     def __init__(self, hub: HubOptions) -> None:
         self._hub = hub
-        packed, manifest = packed_folder(_MULTILINGUAL), read_manifest(_MULTILINGUAL)
-        folder = pieces_folder(manifest["sources"]["tokenizer"], hub)
-        self._pieces, self._frame = Pieces(folder), special_ids(folder)
+        packed, manifest = packed_folder(_TABLES_MODEL), read_manifest(_TABLES_MODEL)
+        self._pieces = Pieces(pieces_folder(manifest["sources"]["tokenizer"], hub))
+        self.encoder = cache(lambda language: HubEncoder(ENCODER_DIRS[language], hub, int8=True))
         self._table = read_tensors(packed, manifest["table"]["file"], manifest)
         self._rarities = read_tensors(packed, WEIGHTS_FILE, manifest)["cohesion.rarities"].astype(np.float32)
 
@@ -57,32 +54,24 @@ class Meanings:
                 )
         return unit(vectors)
 
+    def rarities(self, words: Sequence[str]) -> np.ndarray:
+        """That of each word's rarest piece."""
+        return np.array([self._rarities[np.frombuffer(ids, np.intc)].max(initial=0) for ids in self._pieces.cut(words)])
+
     @cached_property
-    def _encoder(self) -> Any:
-        return load_exported(Location(packed_folder(_ENGLISH), self._hub))
+    def _exact_encoder(self) -> HubEncoder:
+        return HubEncoder(ENCODER_DIRS[ENGLISH], self._hub)
 
     def english_vectors(self, texts: Sequence[str]) -> np.ndarray:
-        features = self._encoder.encode([as_document({"sentences": list(texts)})])
-        return self._encoder.sentence_states(features, (1, len(texts)))[0]
+        return unit(self._exact_encoder(texts))
 
-    @cached_property
-    def _multilingual_encoder(self) -> MultilingualEncoder:
-        return MultilingualEncoder(self._pieces, self._frame, usable_cores(), self._hub)
-
-    def multilingual_vectors(self, texts: Sequence[str]) -> np.ndarray:
-        return unit(self._multilingual_encoder(texts))
-
-    def multilingual_word_vectors(self, words: Sequence[str]) -> np.ndarray:
-        """Less the empty text's, which any few words have much of."""
-        vectors = self._multilingual_encoder(["", *words])
-        return unit(vectors[1:] - vectors[0])
-
-    def are_english(self, names: Sequence[str]) -> bool:
-        words = " ".join(names).split()
-        if not all(letter.isascii() for word in words for letter in word if letter.isalpha()):
-            return False
-        pieces = self._encoder.cut(["".join(filter(str.isalpha, word)) for word in words])
-        return len(b"".join(pieces)) <= _MOST_PIECES_A_WORD * np.dtype(np.intc).itemsize * len(words)
+    def language(self, text: str, labels: Sequence[str] = ()) -> str:
+        """That of the encoder which knows the text and the labels."""
+        words = ["".join(filter(str.isalpha, word)) for word in " ".join(labels).replace("-", " ").split()]
+        if not (is_english(text[:_CHARS_TRIED]) and is_english(" ".join(labels)) and "".join(words).isascii()):
+            return MULTILINGUAL
+        pieces = sum(map(len, self.encoder(ENGLISH).cut(words)))
+        return ENGLISH if pieces <= _MOST_PIECES_A_WORD * len(words) else MULTILINGUAL
 
 
 def meanings(hub: HubOptions) -> Meanings:

@@ -1,0 +1,155 @@
+"""The functions of the HTTP API, which are the MCP tools too. Their docstrings are what an assistant reads."""
+
+import base64
+import binascii
+import json
+import secrets
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import gradio as gr
+
+from .jobs import PASTED, Upload, run_job
+
+KEPT_SECONDS = 600
+_MOST_KEPT_CHARS = 50_000_000
+
+
+class _Shelf:
+    """The sections of recent outlines, in memory alone, under keys that cannot be guessed."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, tuple[float, list[Any]]] = {}
+        self._lock = threading.Lock()
+
+    def put(self, sections: list[Any]) -> str:
+        with self._lock:
+            self._kept[key := secrets.token_urlsafe(12)] = time.monotonic(), sections
+            while len(self._kept) > 1 and sum(own[-1]["end"] for _, own in self._kept.values()) > _MOST_KEPT_CHARS:
+                del self._kept[next(iter(self._kept))]
+        return key
+
+    def get(self, key: str) -> list[Any]:
+        with self._lock:
+            if key not in self._kept:
+                raise ValueError(
+                    f"A document is kept for {KEPT_SECONDS // 60} minutes, and this one is not. Call outline again."
+                )
+            self._kept[key] = time.monotonic(), (sections := self._kept.pop(key)[1])
+        return sections
+
+    def sweep(self) -> None:
+        with self._lock:
+            self._kept = {key: own for key, own in self._kept.items() if time.monotonic() - own[0] < KEPT_SECONDS}
+
+
+shelf = _Shelf()
+
+
+@contextmanager
+def shown_errors() -> Iterator[None]:
+    """Gradio hides any other kind from the caller."""
+    try:
+        yield
+    except (OSError, TypeError, ValueError) as error:
+        raise gr.Error(str(error).replace("<", "‹"), print_exception=False) from error
+
+
+def _uploads(text: str | None, file_name: str | None, file_base64: str | None) -> list[Upload]:
+    try:
+        files = (
+            [(file_name or "upload", base64.b64decode("".join(file_base64.split()), validate=True))]
+            if file_base64
+            else []
+        )
+    except binascii.Error as error:
+        raise ValueError(
+            f"file_base64 must be the file's content in Base64 ({error}). No path or URL is read."
+        ) from error
+    return files + (
+        [(PASTED if files else file_name or PASTED, text.encode(errors="replace"))] if text and text.strip() else []
+    )
+
+
+def _results(job: str, uploads: tuple[str, str, str], labels: str | None = "") -> list[dict[str, Any]]:
+    with shown_errors():
+        return json.loads(run_job(job, _uploads(*uploads), labels or "").written("json"))
+
+
+_INPUTS = """
+    Args:
+        text: The document itself. Paths and URLs are not read.
+        file_name: The name of the file, whose ending helps to tell its format.
+        file_base64: In place of text, the content of a file in Base64, such as a PDF, a Word file or subtitles.
+"""
+
+
+def _with_inputs(function: Any) -> Any:
+    summary, _, more = function.__doc__.partition("\n")
+    function.__doc__ = f"{summary}\n{_INPUTS}{more.lstrip(chr(10))}"
+    return function
+
+
+@_with_inputs
+def outline(text: str = "", file_name: str = "", file_base64: str = "") -> dict[str, Any]:
+    """List a long document's sections with their titles, without their text. Then call read_section for one."""
+    return {"documents": list(map(_outlined, _results("sections", (text, file_name, file_base64))))}
+
+
+def _outlined(record: dict[str, Any]) -> dict[str, Any]:
+    shown = ("title", "path", "start", "end", "pages", "seconds")
+    entries = [
+        {"number": number, **{key: section[key] for key in shown if key in section}}
+        for number, section in enumerate(record["sections"], start=1)
+    ]
+    return {**record, "sections": entries, **({"document": shelf.put(record["sections"])} if entries else {})}
+
+
+def read_section(document: str, number: int) -> dict[str, Any]:
+    """Give the text of one section of a document that outline has listed.
+
+    Args:
+        document: The key that outline gave for the document.
+        number: The section's number in the outline, from 1.
+    """
+    with shown_errors():
+        kept = shelf.get(document)
+        if not 1 <= int(number) <= len(kept):
+            raise ValueError(f"The document has the sections 1 to {len(kept)}.")
+    return kept[int(number) - 1]
+
+
+@_with_inputs
+def sections(text: str = "", file_name: str = "", file_base64: str = "", labels: str = "") -> dict[str, Any]:
+    """Split a document into titled sections, with their text.
+
+    labels: Optional names for the sections, with commas between.
+    """
+    return {"documents": _results("sections", (text, file_name, file_base64), labels)}
+
+
+@_with_inputs
+def chapters(text: str = "", file_name: str = "", file_base64: str = "") -> dict[str, Any]:
+    """Give a recording's subtitles or timed transcript chapters, each with a title and its start in seconds."""
+    return {"documents": _results("chapters", (text, file_name, file_base64))}
+
+
+@_with_inputs
+def roles(text: str = "", file_name: str = "", file_base64: str = "") -> dict[str, Any]:
+    """Label each sentence of a scientific abstract, or of an export of abstracts, as background, methods and so on."""
+    return {"documents": _results("roles", (text, file_name, file_base64))}
+
+
+@_with_inputs
+def find(text: str = "", file_name: str = "", file_base64: str = "", labels: str = "") -> dict[str, Any]:
+    """Say where a document answers each label or question, in its own words: found, unsure or absent.
+
+    labels: Names or questions, one a line. By default, 26 kinds of contract clause.
+    """
+    return {"documents": _results("find", (text, file_name, file_base64), labels)}
+
+
+TOOLS = (outline, read_section, sections, chapters, roles, find)

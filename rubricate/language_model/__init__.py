@@ -1,0 +1,1 @@
+"""Put small questions to a user's language model. Nothing is sent unless one is given."""

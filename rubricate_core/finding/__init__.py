@@ -1,0 +1,1 @@
+"""From the evidence for each label to its best passages and a verdict."""

@@ -1,0 +1,1 @@
+"""How well a passage fits a user's label: evidence from its name, and from examples."""

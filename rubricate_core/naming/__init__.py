@@ -1,1 +1,0 @@
-"""Label sections with a user's own names for them, without examples."""
