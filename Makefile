@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo quick test lint lowest
+.PHONY: install demo quick test lint lowest spark
 
 install: .venv/installed
 
@@ -30,3 +30,8 @@ lowest:
 	.venv-lowest/bin/pip install --quiet --constraint constraints-lowest.txt torch --index-url https://download.pytorch.org/whl/cpu
 	.venv-lowest/bin/pip install --quiet --constraint constraints-lowest.txt --editable ".[dev]"
 	.venv-lowest/bin/pytest --numprocesses 2
+
+# The docs' recipe for Spark, on a local instance. It needs a JDK, such as Debian's default-jdk-headless.
+spark: install
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[pyspark]"
+	$(BIN)/python -m tests.support.recipes spark

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from rubricate_core.reading import ReadOptions, read_records
 from rubricate_core.ready.manifests import CONFIG_FILE, READY_MODELS, read_json
@@ -100,7 +100,7 @@ def _open_finder(task: str | None, model: Any, making: Mapping[str, Any]) -> Any
     if model is None:
         return InstalledStages(making).finder({"id2label": {}}, {}) if task == FIND_TASK else None
     if not isinstance(model, str | os.PathLike):
-        return pipeline(task, model, **making).finder if task == FIND_TASK else None
+        return cast(Any, pipeline(task, model, **making)).finder if task == FIND_TASK else None
     folder = model_folder(model, making)
     if folder is None or read_json(folder / CONFIG_FILE)["model_type"] != FINDER_TYPE:
         return None

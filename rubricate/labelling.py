@@ -120,7 +120,7 @@ def _is_out_of_memory(error: Exception) -> bool:
 
 
 def _labelled(record: Record, key: str, spans: list[Any], error: str | None) -> Labelled:
-    broken = {"error": error} if error else {}
+    broken = {key: [], "error": error} if error else {}
     return {"id": record.id, "title": record.title, key: spans, **broken, "fields": dict(record.fields)}
 
 

@@ -8,6 +8,7 @@ from rubricate.stages import InstalledStages
 from rubricate_core.ready.manifests import READY_MODELS, TITLE_ADAPTER, read_manifest
 from rubricate_core.titles.ranker import ranker_path
 
+from ..finding.measures import measure_model
 from ..store import Scores, Store, argument_parser, store_of
 from .cards import write_card
 from .general import measure_general
@@ -17,6 +18,7 @@ from .topics import measure_diseases, measure_papers
 
 MEASURES: dict[str, Callable[[Store], Scores]] = {
     **{name: partial(measure_roles, name) for name in READY_MODELS if name.startswith("abstracts")},
+    "contracts": measure_model,
     "diseases": measure_diseases,
     "general": measure_general,
     "papers": measure_papers,

@@ -84,11 +84,26 @@ def _titles(scores: Scores | None) -> str:
     return table(["Test set", "Cosine: phrases", "generated", "One word: phrases", "generated"], rows)
 
 
+def _kinds(scores: Scores | None) -> str:
+    columns = {"first": "First passage right", "decided": "Cells decided"}
+    rows = [
+        [
+            kind,
+            own["present"],
+            *(cell(own, key, digits=0) if own["present"] or key != "first" else "–" for key in columns),
+        ]
+        for kind, own in (scores or {}).get("kinds", {}).items()
+    ]
+    return table(["Kind", "Test contracts with it", *columns.values()], rows)
+
+
 def write_card(name: str, scores: Scores | None) -> None:
     if name == "diseases":
         blocks = {"scores": _by_form(scores, "wiki_disease", ["test", "flat"])}
     elif name == "papers":
         blocks = {"scores": _by_form(scores, "papers", list(_FORMS)), "other fields": _other_papers(scores)}
+    elif name == "contracts":
+        blocks = {"scores": _kinds(scores)}
     elif name == "titles":
         blocks = {"scores": _titles(scores)}
     else:

@@ -1,23 +1,21 @@
 """Rank chunks for each question, and measure how much of its evidence the best ones hold."""
 
+import gzip
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from sklearn.feature_extraction.text import CountVectorizer
 
-from rubricate_core.text.groups import batch_by_length
-from train_scripts.starting.pretrained import MINILM, load_encoder
+from rubricate_core.matching.meanings import ENGLISH, meanings, unit
+from rubricate_core.ready.sources import HubOptions
 
 # The same for every chunker, so that no chunk size is favoured.
 BUDGET_CHARS = 2000
 _K1, _B = 1.5, 0.75
-_MINILM_TOKENS, _TOKENS_PER_PASS = 256, 2048
 
 
 class Chunk(NamedTuple):
@@ -30,14 +28,29 @@ class Chunk(NamedTuple):
 
 @dataclass(frozen=True)
 class Collection:
+    """The texts of one index, and the questions that are put to it."""
+
     texts: dict[str, str]
     questions: list[dict[str, Any]]
 
-    @classmethod
-    def read(cls, folder: Path) -> "Collection":
-        lines = (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()
-        texts = {file.stem: file.read_bytes().decode() for file in sorted(folder.glob("*.txt"))}
-        return cls(texts, list(map(json.loads, lines)))
+
+def mixed_texts(data_dir: Path, split: str) -> list[Collection]:
+    folder = data_dir / "retrieval"
+    questions = map(json.loads, (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines())
+    texts = {file.stem: file.read_bytes().decode() for file in sorted(folder.glob("*.txt"))}
+    return [Collection(texts, [question for question in questions if question["split"] == split])]
+
+
+def long_questions(data_dir: Path, split: str) -> list[Collection]:
+    """Each document is its own index."""
+    rows = map(json.loads, gzip.decompress((data_dir / f"long_questions/{split}.jsonl.gz").read_bytes()).splitlines())
+    return [
+        Collection({row["id"]: row["text"]}, [{**question, "corpus": row["id"]} for question in row["questions"]])
+        for row in rows
+    ]
+
+
+Ranking = Callable[[Sequence[str], Sequence[Chunk]], np.ndarray]
 
 
 def bm25_scores(questions: Sequence[str], chunks: Sequence[Chunk]) -> np.ndarray:
@@ -58,24 +71,12 @@ def minilm_scores(questions: Sequence[str], chunks: Sequence[Chunk]) -> np.ndarr
 _vectors: dict[str, np.ndarray] = {}
 
 
-@cache
-def _minilm() -> tuple[Any, Any]:
-    return load_encoder(MINILM)
-
-
 def embed(texts: Sequence[str]) -> np.ndarray:
-    """Unit vectors, as sentence-transformers makes them. Each text is encoded once."""
-    encoder, tokenizer = _minilm()
-    if new := [text for text in dict.fromkeys(texts) if text not in _vectors]:
-        ids = tokenizer(new, truncation=True, max_length=_MINILM_TOKENS)["input_ids"]
-        for batch in batch_by_length(list(map(len, ids)), _TOKENS_PER_PASS):
-            inputs = tokenizer.pad({"input_ids": [ids[index] for index in batch]}, return_tensors="pt")
-            with torch.inference_mode():
-                sums = (encoder(**inputs)[0] * inputs["attention_mask"][..., None]).sum(1)
-            _vectors.update(
-                zip((new[index] for index in batch), torch.nn.functional.normalize(sums).numpy(), strict=True)
-            )
-    return np.stack([_vectors[text] for text in texts])
+    """Unit vectors, by the encoder in int8. Each text is encoded once."""
+    keys = [" ".join(text.split()) for text in texts]
+    if new := [key for key in dict.fromkeys(keys) if key not in _vectors]:
+        _vectors.update(zip(new, unit(meanings(HubOptions()).encoder(ENGLISH)(new)), strict=True))
+    return np.stack([_vectors[key] for key in keys])
 
 
 def recalls(questions: Sequence[dict[str, Any]], chunks: Sequence[Chunk], scores: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ class FinderPipeline(DocumentPipeline):
             inputs, **{**self.defaults()[2], **options, **({} if labels is None else {"labels": labels})}
         )
 
-    def _forward(self, input_tensors: Any, **_: Any) -> Any:  # type: ignore[override]
+    def _forward(self, input_tensors: Any, **_: Any) -> Any:
         return input_tensors
 
     def postprocess(self, model_outputs: Any, **options: Any) -> Result:

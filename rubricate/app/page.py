@@ -18,6 +18,7 @@ _CHOICES = [
     ("Roles of the sentences in abstracts", "roles"),
     ("Find clauses or answers", "find"),
 ]
+_FRAME_STYLE = "width:100%;height:85vh;border:1px solid #999"
 # Inside a frame, a link to a place in the report would otherwise load this page again.
 _OWN_BASE = '<base href="about:srcdoc">'
 
@@ -53,16 +54,15 @@ def build_page(folder: Path, most_megabytes: int) -> gr.Blocks:
         progress(0, desc="Loading the model")
         with shown_errors():
             outcome = run_job(job, uploads, labels or "", True, lambda groups: progress.tqdm(groups, desc="Reading"))
-            downloads = {f"{job}.xlsx": outcome.written("xlsx")}
+            downloads = {f"{job}.xlsx": outcome.written("xlsx"), "report.html": outcome.written("html")}
             if job == "chapters":
                 with suppress(ValueError):  # the only recording is broken, as the page says
                     downloads["chapters.txt"] = outcome.written("chapters")
         results = Path(tempfile.mkdtemp(dir=folder))
         for name, data in downloads.items():
             (results / name).write_bytes(data)
-        report = outcome.written("html").decode().replace("<head>", f"<head>{_OWN_BASE}", 1)
-        frame = f'<iframe title="Report" style="width:100%;height:85vh;border:1px solid #999" srcdoc="{html.escape(report)}"></iframe>'
-        (results / "report.html").write_bytes(outcome.written("html"))
+        report = downloads["report.html"].decode().replace("<head>", f"<head>{_OWN_BASE}", 1)
+        frame = f'<iframe title="Report" style="{_FRAME_STYLE}" srcdoc="{html.escape(report)}"></iframe>'
         faults = "".join(f"<p><b>Not read:</b> {html.escape(error)}</p>" for error in outcome.errors[:20])
         yield faults, gr.File([str(file) for file in sorted(results.iterdir())], visible=True), frame
 

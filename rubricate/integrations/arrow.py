@@ -27,8 +27,8 @@ class _Step:
     """
     Args:
         column: It holds each document: a text, a file's bytes, or both as `{"bytes", "path"}`.
-        name_column: It holds each file's name, or what else tells documents apart. By default `source`, `path` or the like.
-        options: `model`, and the pipeline's own. A worker takes a Hub token or a language model's key from its environment.
+        name_column: It holds each file's name, or the like. By default `source` or `path`, if there is one.
+        options: `model`, and the pipeline's own. A worker takes any token or key from its own environment.
     """
 
     task: ClassVar[str]

@@ -29,7 +29,7 @@ class SectionSplitter(TextSplitter):
     Args:
         chunk_size: The most that `length_function` may give for a chunk. By default 4000 characters.
         chunk_overlap: Repeat whole sentences of up to about this size, within one section.
-        add_start_index: Put the offsets into the metadata. `index()` hashes that, so an edit then renews all later chunks.
+        add_start_index: Put the offsets into the metadata. `index()` hashes that, so an edit renews all after it.
         keep_separator, strip_whitespace: They change nothing. A chunk is always a trimmed slice of its text.
         options: `model`, and the pipeline's own, such as `min_chars`, `max_tokens` or `return_context`.
     """

@@ -9,7 +9,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from urllib.error import HTTPError
 from urllib.parse import urlsplit
+
+from .chat_server import ChatServer
 
 logger = logging.getLogger(__name__)
 
@@ -41,16 +44,16 @@ class Connection:
             raise TypeError(
                 f"llm must be an InferenceClient, or have its chat_completion; got {type(client).__name__}."
             )
-        self._is_hubs_client = type(client).__module__.startswith("huggingface_hub") or hasattr(client, "exit_stack")
-        target = getattr(client, "model", None) if self._is_hubs_client else None
+        self._is_known = any(kind.__name__ in ("InferenceClient", "ChatServer") for kind in type(client).__mro__)
+        target = getattr(client, "model", None) if self._is_known else None
         self._url = target if isinstance(target, str) and "://" in target else None
-        self._model = self._model or (None if self._url else target)
-        self._client = _guarded(client, self._url) if self._is_hubs_client else client
+        self._model = self._model if self._url and self._model != self._url else None if self._url else target
+        self._client = _guarded(client, self._url) if self._is_known else client
 
     @property
     def address(self) -> dict[str, str]:
         """All that may be stored of it. Whatever in a URL could be a key is left out."""
-        if not self._is_hubs_client:
+        if not self._is_known:
             return {"client": type(self._client).__name__}
         parts = urlsplit(self._url or "")
         url = parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
@@ -58,13 +61,13 @@ class Connection:
 
     @property
     def destination(self) -> str:
-        if not self._is_hubs_client:
+        if not self._is_known:
             return f"your {type(self._client).__name__}"
         return f"{self._model or 'the model'} at {self.address.get('url', 'an inference provider of Hugging Face')}"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process takes its key from its own environment."""
-        return Connection, (self.address if self._is_hubs_client else self._client,)
+        return Connection, (self.address if self._is_known else self._client,)
 
     def replies(self, chats: Sequence[list[dict[str, str]]], max_tokens: int) -> list[str | None]:
         """None where there was none, or it was cut off. The first goes alone, since the key may be refused."""
@@ -89,8 +92,8 @@ class Connection:
             try:
                 response = self._client.chat_completion(messages=messages, **options)
             except Exception as error:  # clients and their transports share no base class
-                failure = getattr(error, "response", None)
-                status = getattr(failure, "status_code", None)
+                failure = error if isinstance(error, HTTPError) else getattr(error, "response", None)
+                status = getattr(failure, "status_code", None) or getattr(failure, "code", None)
                 self._check_may_go_on(status, error)
                 if pause is None or (status and status < 500 and status not in (408, 429)):
                     break
@@ -110,24 +113,32 @@ class Connection:
         """A server's own message may repeat the key, so it is not passed on."""
         causes = {
             **dict.fromkeys((401, 403), f"refused the key. Set {KEY_VARIABLE}, or give the client its key"),
+            **dict.fromkeys((301, 302, 307, 308), "has moved. Give its new URL"),
             402: "wants payment",
             404: "was not found. Check the model's name and the URL, which often ends in /v1",
         }
         if status in causes:
             raise RefusedError(f"The language model, {self.destination}, {causes[status]} (status {status}).") from None
-        if self._is_hubs_client and not self._url and type(error) is ValueError:  # no token, or no such model
+        if self._is_known and not self._url and type(error).__name__ in ("ValueError", "OfflineModeIsEnabled"):
             raise RefusedError(f"The language model, {self.destination}, cannot be used: {error}") from None
 
 
 def _client_for(model: str | None, url: str | None) -> Any:
+    key = os.environ.get(KEY_VARIABLE, "").strip() or None
+    if url or "://" in str(model):
+        return ChatServer(url or str(model), key, _TIMEOUT_SECONDS)
     from huggingface_hub import InferenceClient
 
-    if url and urlsplit(url).scheme not in ("http", "https"):
-        raise ValueError("The language model's URL must start with http:// or https://.")
-    return InferenceClient(url or model, api_key=os.environ.get(KEY_VARIABLE, "").strip() or None)
+    return InferenceClient(model, api_key=key)
 
 
 def _guarded(client: Any, url: str | None) -> Any:
+    if isinstance(client, ChatServer):
+        return client
+    from huggingface_hub import constants
+
+    if url and constants.HF_HUB_OFFLINE:
+        return ChatServer(url, client.token, client.timeout or _TIMEOUT_SECONDS, client.headers)
     guarded, parts = copy.copy(client), urlsplit(url or "https://huggingface.co")
     guarded.timeout = client.timeout or _TIMEOUT_SECONDS
     if not client.token and not (parts.scheme == "https" and _HUB_HOST.fullmatch(parts.hostname or "")):

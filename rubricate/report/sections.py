@@ -68,7 +68,7 @@ def _outline(sections: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _parts(section: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Runs of prose, headings, code and tables, each in `units` at which a section may start. Only prose has several."""
+    """Runs of prose, headings, code and tables, each in `units` at which a section may start."""
     text, sentences = section["text"], section.get("sentences") or [section]
     edges = [0, *(sentence["start"] - section["start"] for sentence in sentences[1:]), len(text)]
     units = [

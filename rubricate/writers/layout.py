@@ -14,8 +14,8 @@ PATH_SEPARATOR = " > "
 _CITATION_COLUMNS = ("year", "authors", "journal", "doi", "source")
 FINDINGS = "findings"
 
-# {"id", "title", "sentences", "sections" or "findings"}; perhaps the record's "fields" and "duplicate_of"; "error" if it
-# is broken. Findings for a workbook or a page also have the "document": its "text", "headings" and "places".
+# {"id", "title", "sentences", "sections" or "findings"}; perhaps the record's "fields" and "duplicate_of"; "error"
+# if it is broken. Findings for a workbook or a page also have the "document": its "text", "headings" and "places".
 Labelled = dict[str, Any]
 
 

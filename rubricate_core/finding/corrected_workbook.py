@@ -26,7 +26,7 @@ Table = list[tuple[str, dict[str, str]]]
 
 
 def read_corrected_workbook(source: Source) -> Examples:
-    """Rows that are marked as checked, or have a changed cell, count. If there are none, the sure cells of all do."""
+    """Rows that are checked, or have a changed cell, count. With none, the sure cells of all do."""
     sheets = {place.rpartition(", sheet ")[2]: _table(place, rows) for place, rows in sheet_rows(source)}
     if not {ANSWERS, PASSAGES, TEXTS} <= sheets.keys():
         raise InputError(

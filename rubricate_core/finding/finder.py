@@ -67,9 +67,10 @@ def read_document(
 ) -> Reading:
     """`languages` has those in which labels were learnt. The multilingual encoder reads what the English one cannot."""
     outline, own_language = Outline(document), meanings.language(document.text)
-    passages, by_language, evidence = cut_passages(outline), dict[str, dict[str, str]](), {}
+    passages, by_language = cut_passages(outline), dict[str, dict[str, str]]()
+    evidence: dict[str, tuple[Evidence, int]] = {}
     for name, text in zip(labels, label_texts(labels), strict=True):
-        language = languages.get(name) or meanings.language("", [text]) if own_language == ENGLISH else own_language
+        language = languages.get(name) or meanings.language(document.text, [text]) if own_language == ENGLISH else own_language
         by_language.setdefault(language, {})[name] = text
     for language, texts in by_language.items():
         gathered = gather_evidence(meanings, document.text, passages, list(texts.values()), language)
@@ -93,7 +94,9 @@ def find_in(
     for label in labels:
         verdict = reading.verdict(label, probe)
         best = zip(verdict.order[:top_k].tolist(), verdict.chances.tolist(), strict=False)
-        passages = [reading.passage(*reading.passages[index][:2], chance) for index, chance in best]
+        passages = [
+            reading.passage(reading.passages[at].start, reading.passages[at].end, chance) for at, chance in best
+        ]
         finding = Finding(label=label, status=verdict.status, score=passages[0]["score"], passages=passages)
         if label in settled:
             marked = [reading.passage(start, end, 1.0) for start, end in settled[label]]

@@ -1,6 +1,7 @@
 """Vectors for words, names and sentences: from the multilingual table, and from a sentence encoder."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 
@@ -11,7 +12,7 @@ from rubricate_core.ready.manifests import ENCODER_DIRS, WEIGHTS_FILE, packed_fo
 from rubricate_core.ready.sources import HubOptions
 from rubricate_core.runtime.hub_encoder import HubEncoder
 from rubricate_core.runtime.hub_parts import Pieces, pieces_folder
-from rubricate_core.text.words import normalize
+from rubricate_core.text.words import normalize, split_words
 from rubricate_core.titles.function_words import is_english
 
 ENGLISH, MULTILINGUAL = ENCODER_DIRS
@@ -21,6 +22,7 @@ _CHARS_TRIED = 5000
 _TEXTS_AT_ONCE = 2000
 # English words take few of an English vocabulary's pieces.
 _MOST_PIECES_A_WORD = 2.5
+_ENGLISH_ENDING = re.compile(r"(?:y|ies|[st]ion|ment|[ae]nce|ness|ing|ed|ive|ous|able|sis|ic|or)s?$")
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -67,10 +69,12 @@ class Meanings:
 
     def language(self, text: str, labels: Sequence[str] = ()) -> str:
         """That of the encoder which knows the text and the labels."""
-        words = ["".join(filter(str.isalpha, word)) for word in " ".join(labels).replace("-", " ").split()]
-        if not (is_english(text[:_CHARS_TRIED]) and is_english(" ".join(labels)) and "".join(words).isascii()):
+        words = [word for word in split_words(" ".join(labels)) if word.isalpha()]
+        if not (is_english(text[:_CHARS_TRIED]) and is_english(" ".join(words)) and "".join(words).isascii()):
             return MULTILINGUAL
-        pieces = sum(map(len, self.encoder(ENGLISH).cut(words)))
+        cut = zip(words, self.encoder(ENGLISH).cut(words), strict=True)
+        # A trade's terms take many pieces too.
+        pieces = sum(1 if _ENGLISH_ENDING.search(word) or word in text else len(ids) for word, ids in cut)
         return ENGLISH if pieces <= _MOST_PIECES_A_WORD * len(words) else MULTILINGUAL
 
 

@@ -14,8 +14,8 @@ from .meanings import ENGLISH, MULTILINGUAL, Meanings, unit
 from .passages import Passage, run_in_headings
 from .terms import all_words, content_words
 
-# How a sentence's own evidence is mixed: the table's cosine, the encoder's, its tokens', and the text under known
-# headings. Fitted freely, the mix did far worse in another trade, so it is chosen on validation. All else is fitted.
+# How a sentence's own evidence is mixed: the table's cosine, the encoder's cosine, its tokens', and
+# the text under known headings. Fitted freely, the mix did far worse in another trade, so it is chosen on validation.
 _MIX = {ENGLISH: (2.0, 1.4, 1.2, 5.3), MULTILINGUAL: (1.0, 2.5, 1.2, 2.5)}
 _CENTRING, _KNOWN_PLACE, _LONG_NAME = 0.9, 0.12, 0.25
 _UNLIKE = 0.2
@@ -23,10 +23,10 @@ _UNLIKE = 0.2
 _HEADED, _UNMATCHED = 3, 4
 # Likenesses of a heading to a name, from each of which it counts for more.
 _HEADING_STEPS = (0.4, 0.6, 0.8)
-# To the encoder, any two words are more alike than in the table.
-_ENCODER_EXCESS = 0.07
+# From the encoder's cosines to the table's. To it any two words are more alike, and a translation is less so.
+_ENCODER_SCALE = ((0, 0.64, 0.72, 1), (0, 0.55, 0.88, 1))
 # A text of so few sentences has no mean to speak of.
-_FEW_SENTENCES = 8
+_FEW_SENTENCES = _FEW_PARAGRAPHS = 8
 
 Encoder = Callable[[Sequence[str]], np.ndarray]
 
@@ -34,7 +34,6 @@ Encoder = Callable[[Sequence[str]], np.ndarray]
 class NameEvidence(NamedTuple):
     """The inputs of the layers that score the names (S, L, ...), "Other" (S, ...), and a change of label (S, ...)."""
 
-    language: str
     names: np.ndarray
     other: np.ndarray
     changes: np.ndarray
@@ -46,7 +45,11 @@ class NameEvidence(NamedTuple):
 
     @property
     def opens_heading(self) -> np.ndarray:
-        return self.changes[:, 2:4].any(1)
+        return self.changes[:, 2:4].sum(1) > 0
+
+    @property
+    def has_many_paragraphs(self) -> bool:
+        return bool(self.changes[:, 1].sum() > _FEW_PARAGRAPHS)
 
     @property
     def is_unmatched(self) -> np.ndarray:
@@ -81,7 +84,7 @@ def name_evidence(meanings: Meanings, outline: Outline, chances: np.ndarray, lab
     best = traits[..., COSINE].max(1)
 
     # A few short lines in a text without headings may only look like some.
-    is_headed = np.array(list(map(bool, paths))) * np.mean(list(map(bool, paths))) ** 2
+    is_headed = np.full(len(paths), np.mean(list(map(bool, paths))) ** 2)
     unmatched = is_headed * (_HEADING_STEPS[-1] - inner.max(1)).clip(min=0)
     other = np.column_stack(
         [
@@ -106,9 +109,7 @@ def name_evidence(meanings: Meanings, outline: Outline, chances: np.ndarray, lab
     changes = np.column_stack(
         [changes, outline.opens_paragraph / np.sqrt(len(best)), np.full(len(best), np.log(len(best)))]
     )
-    return NameEvidence(
-        language, *(values.astype(np.float32) for values in (np.dstack([mixed, steps]), other, changes))
-    )
+    return NameEvidence(*(values.astype(np.float32) for values in (np.dstack([mixed, steps]), other, changes)))
 
 
 def _without_shared_start(labels: Mapping[str, str]) -> Mapping[str, str]:
@@ -128,7 +129,7 @@ def _paths(outline: Outline, run_ins: Sequence[str]) -> list[list[str]]:
 def _heading_fits(
     meanings: Meanings, given: set[str], labels: Mapping[str, str], language: str
 ) -> dict[str, np.ndarray]:
-    """For each heading, its likeness to each name. Only the encoder, and not the table, knows "Haftung" for "liability"."""
+    """Each one's likeness to each name. Only the encoder, and not the table, knows "Haftung" for "liability"."""
     if not (headings := sorted(given)):
         return {}
     likeness = _likeness(headings, labels, meanings.vectors)
@@ -139,7 +140,7 @@ def _heading_fits(
             vectors = meanings.encoder(MULTILINGUAL)(["", *texts])
             return unit(vectors[1:] - vectors[0])
 
-        likeness = np.maximum(likeness, _likeness(headings, labels, encode) - _ENCODER_EXCESS)
+        likeness = np.maximum(likeness, np.interp(_likeness(headings, labels, encode), *_ENCODER_SCALE))
     return dict(zip(headings, likeness, strict=True))
 
 

@@ -10,14 +10,15 @@ from rubricate_core.sections.section import is_other
 from rubricate_core.task import sigmoid, softmax
 
 from .fitted_layers import Weights, run_layers, shipped_weights
-from .meanings import ENGLISH, MULTILINGUAL, Meanings
+from .meanings import Meanings
 from .name_evidence import NameEvidence, name_evidence
 
 PARTS = ("names", "other", "changes", "doubt")
 # Added to those parts' logits, and chosen on validation: a user's names cover more of her text than ours did in
 # training, and her trade is less known. Her headings also say more.
-_LEANINGS = {ENGLISH: (0, -0.35, -1.0, 1.2), MULTILINGUAL: (0, -0.35, 0, 1.2)}
-_UNMATCHED_HEADING = 1.5
+_LEANINGS, _UNMATCHED_HEADING = (0, -0.35, -1.0, 1.2), 0.9
+# A short or an unbroken text has little else to show where a label changes.
+_CHANGE_IN_FEW_PARAGRAPHS = 1.8
 
 
 def label_probabilities(
@@ -37,10 +38,11 @@ def label_probabilities(
 def chained(weights: Weights, evidence: NameEvidence, follows_heading: np.ndarray) -> np.ndarray:
     """With "Other" last."""
     names, other, changes, doubt = (
-        run_layers(weights, f"{evidence.language}.{part}", getattr(evidence, part))[..., 0] + leaning
-        for part, leaning in zip(PARTS, _LEANINGS[evidence.language], strict=True)
+        run_layers(weights, part, getattr(evidence, part))[..., 0] + leaning
+        for part, leaning in zip(PARTS, _LEANINGS, strict=True)
     )
     other += _UNMATCHED_HEADING * evidence.is_unmatched
+    changes += _CHANGE_IN_FEW_PARAGRAPHS * (not evidence.has_many_paragraphs)
     # At a heading, the label is always drawn anew.
     changes = np.maximum(sigmoid(changes), evidence.opens_heading) * ~follows_heading + 1e-9
     smoothed, doubt = _smoothed(np.column_stack([names, other]), changes.clip(max=1)), sigmoid(doubt)[:, None]

@@ -23,6 +23,25 @@ _MARKER = re.compile(rf"(?:{_NUMBER}|\(?[A-Za-z]{{1,3}}\)|[A-Za-z]\.)\s+")
 _RUN_IN = re.compile(r"[*_\[]*([^\W\d_][^.:\n*]{2,70}?)[*_\]]*\s*[.:][*_]*(?:\s|$)")
 _AFTER_NUMBER = re.compile(r"\d\.?\s+$")
 _MOST_HEADING_WORDS = 8
+_SMALL_WORDS = {
+    "a",
+    "an",
+    "and",
+    "as",
+    "at",
+    "by",
+    "for",
+    "from",
+    "in",
+    "not",
+    "of",
+    "on",
+    "or",
+    "the",
+    "to",
+    "upon",
+    "with",
+}
 
 
 class Passage(NamedTuple):
@@ -110,11 +129,12 @@ def _run_in_heading(sentence: str, span: SentenceSpan, outline: Outline) -> str:
     # Before a colon, and without a number, stands as often a speaker's name.
     if not (is_marked or is_alone) or outline.seconds(span.start) is not None:
         return ""
-    has_capitals = words[0][0].isupper() and all(word[0].isupper() for word in words if len(word) > 4)
+    has_capitals = not any(word[0].islower() for word in words if word not in _SMALL_WORDS)
     opens = span.opens_paragraph or _AFTER_NUMBER.search(outline.document.text[max(span.start - 20, 0) : span.start])
     if not is_marked and (not opens or len(found[1]) < 4 or words[-1][0].islower()):
         return ""
-    return " ".join(words) if has_capitals or (is_marked and is_alone and len(words) <= 4) else ""
+    is_short = is_marked and is_alone and len(words) <= 4
+    return " ".join(words) if not words[0][0].islower() and (has_capitals or is_short) else ""
 
 
 def _edges(text: str, spans: Sequence[SentenceSpan]) -> list[int]:

@@ -28,7 +28,7 @@ def read_sheets(source: Source) -> Iterator[tuple[str, bool, list[list[Any]]]]:
         with open_archive(source, "ods workbook"):  # checks its size
             pass
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         for sheet in book.sheets_metadata:
             rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
             yield sheet.name, sheet.visible != SheetVisibleEnum.Visible, rows

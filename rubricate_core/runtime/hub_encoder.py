@@ -30,7 +30,9 @@ class HubEncoder:
         self._file = safe_open(fetch(source, WEIGHTS, **hub._asdict()), "numpy")
         graph = read_shipped(packed, ENCODER_GRAPH, manifest)
         weights = {name: self._file.get_tensor(name) for name in manifest["weights"]}
-        self._graph = Graph(*(in_int8(graph, weights) if int8 else (graph, weights)), self, usable_cores())
+        if int8:
+            graph, weights = in_int8(graph, weights)
+        self._graph = Graph(graph, weights, self, usable_cores())
 
     def inputs(self, ids: np.ndarray) -> dict[str, np.ndarray]:
         table, (distinct, places) = self._file.get_slice(_TABLE), np.unique(ids, return_inverse=True)

@@ -10,6 +10,7 @@ import numpy as np
 
 from rubricate_core.text.sentence_spans import SentenceSpan, cut_span, line_spans
 from rubricate_core.text.split_document import SplitDocument
+from rubricate_core.titles.speakers import turn_starts
 
 from .counted_cuts import Limit
 from .decoder import Boundaries, Wishes
@@ -21,9 +22,11 @@ from .token_limits import TokenCounter, cut_to_tokens, token_offsets
 _LIMITS = ("min_chars", "max_chars", "max_tokens")
 _SLIGHT_GAIN = 0.01
 # What a cut gains at the model's own boundaries, and is worth at a written heading and at the place after one.
-_MODEL_GAIN, _HEADING_GAIN, _AFTER_HEADING_GAIN = 3.0, 10.0, -5.0
+_MODEL_GAIN, _HEADING_GAIN, _UNSPLIT_HEADING_GAIN, _AFTER_HEADING_GAIN = 3.0, 10.0, 0.7, -5.0
 # A cut of more merit than this is a gain, and one of less a cost.
-_FREE_MERIT = 0.3
+_FREE_MERIT = 0.6
+# A new speaker mostly goes on with the subject, where a writer's new paragraph may not.
+_TURN_WEIGHT = 0.3
 # Of the greatest size.
 _LEAST_SHARE = 0.3
 _SUMMARY_TOKENS = 40
@@ -138,9 +141,11 @@ class Chunker:
             merits = (openings.strengths / max(openings.strengths.max(), 1e-12) + outline.opens_paragraph) / 2
         else:
             subsection, paragraph = openings.finer.T
-            merits = (np.sqrt(subsection) + np.maximum(paragraph, outline.opens_paragraph)) / 2
+            turns = np.isin(outline.offsets[:, 0], list(turn_starts(self.text)))
+            paragraph = np.maximum(paragraph, outline.opens_paragraph) * np.where(turns, _TURN_WEIGHT, 1)
+            merits = (np.sqrt(subsection) + paragraph) / 2
         gains = merits.astype(np.float64) - _FREE_MERIT
-        gains[[run.start for run in outline.heading_runs()]] = 1 - _FREE_MERIT
+        gains[[run.start for run in outline.heading_runs()]] = _UNSPLIT_HEADING_GAIN
         gains[sections.cuts] += _MODEL_GAIN
         gains[list(openings.headed)] = _HEADING_GAIN
         gains[outline.follows_heading] = _AFTER_HEADING_GAIN

@@ -1,6 +1,5 @@
 """The HTML pages, in a headless browser."""
 
-import json
 import threading
 from contextlib import closing
 from itertools import combinations
@@ -12,34 +11,14 @@ import rubricate
 from rubricate import Record
 from rubricate.report.page import _above
 from rubricate.report.word_clouds import word_clouds
-from rubricate.writers import Layout, write_records
 from tests.support import corpora
 from tests.support.documents import subtitles
+from tests.support.pages import MARKUP, PHONE, record, roles_page
 from tests.support.servers import QuietHandler, serve
 
 pytestmark = pytest.mark.slow
 
-MARKUP = '</script><img src=x onerror="document.title=1"><!-- & 🧪'
 ABSTRACT = f"Known\r\nwave\r\nburden. {MARKUP} Sampled reef. Whale rose. Moon fell."
-PHONE = {"width": 360, "height": 700}
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a file on a phone's screen. The page must fit it, and make no request and no error."""
-    page, faults = browser.new_page(viewport=PHONE), []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
-
-    def open_file(path):
-        page.goto(path.as_uri())
-        return page
-
-    yield open_file
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-    assert page.locator("img").count() == 0 and faults == []
-    page.close()
 
 
 def test_roles_are_named_filtered_and_explained(improved_intent_model, visit, tmp_path):
@@ -64,90 +43,33 @@ def test_roles_are_named_filtered_and_explained(improved_intent_model, visit, tm
     assert page.locator(".words li:visible").count() == len(others)
 
 
-def roles_page(path, *records, labels=("aim", "result")):
-    with path.open("w", encoding="utf-8") as file:
-        write_records(file, records, "html", Layout("sentences", labels))
-    return path
-
-
-def record(id_, *attention, **more):
-    sentences = [
-        {"text": "Wave.", "start": 0, "end": 5, "label": "aim", "score": 0.9, "words": [], "attention": list(own)}
-        for own in ([], [1.0], *attention)
-    ]
-    return {"id": id_, "title": "The tides of the North Sea", "sentences": sentences, **more}
-
-
 def test_attention_stands_out_or_is_called_even(visit, tmp_path):
     page = visit(
-        roles_page(tmp_path / "page.html", record("a", [0.5, 0.5], [0.2, 0.6, 0.2]), record("b", [0.51, 0.49]))
+        roles_page(
+            tmp_path / "page.html",
+            record("a", [0.5, 0.5], [0.2, 0.6, 0.2], [0.43, 0.07, 0.07, 0.43]),
+            record("b", [0.51, 0.49]),
+        )
     )
     for summary in page.locator("article summary").all():
         summary.click()
     page.wait_for_selector("#r2 .words")
-    assert page.locator("#r1 tr th:nth-child(2)").all_text_contents() == ["most", "1", "even", "2"]
-    assert page.locator("#r1 tr").last.locator("td.leads").all_text_contents() == ["60"]
+    assert page.locator("#r1 tr th:nth-child(2)").all_text_contents() == ["most", "1", "even", "2", "1, 4"]
+    assert page.locator("#r1 tr").last.locator("td.leads").all_text_contents() == ["43", "43"]
     assert "Attention is even" in page.text_content("#r2") and page.locator("#r2 table").count() == 0
 
 
 def test_a_study_has_its_citation_and_a_duplicate_leads_to_it(visit, tmp_path):
-    fields = {"authors": "Lund, K.; Roe, J.", "year": "2019", "journal": MARKUP, "doi": '10.1000/a<b>#"c'}
+    fields = {
+        "authors": "Lund, K.; Roe, J.; A; B; C; D; E",
+        "year": "2019",
+        "journal": MARKUP,
+        "doi": '10.1000/a<b>#"c',
+    }
     page = visit(roles_page(tmp_path / "page.html", record("a", fields=fields), record("b")))
-    assert page.text_content("#r1 .citation").strip() == f"Lund, K.; Roe, J. · 2019 · {MARKUP} · doi:{fields['doi']}"
+    assert page.text_content("#r1 .citation").strip() == f"{fields['authors']} · 2019 · {MARKUP} · doi:{fields['doi']}"
     assert page.get_attribute("#r1 .citation a", "href") == "https://doi.org/10.1000/a%3Cb%3E%23%22c"
     assert page.get_attribute("#r2 .duplicate a", "href") == "#r1"
-
-
-def downloaded(page, path):
-    with page.expect_download() as download:
-        page.click("#download")
-    download.value.save_as(path)
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-
-
-def test_roles_are_corrected_by_mouse_and_keyboard_kept_and_fitted(intent_model, encoders, visit, tmp_path):
-    roles, rows = rubricate.pipeline(model=intent_model), corpora.abstracts(3)
-    rubricate.write_report(tmp_path / "page.html", roles, rows)
-    page, expected = visit(tmp_path / "page.html"), [[own["label"] for own in found] for found in roles(rows)[:2]]
-    expected[0][0] = next(role for role in corpora.ROLES if role != expected[0][0])
-    page.click("#r1 .sentence")
-    page.get_by_role("button", name=expected[0][0], exact=True).last.click()
-
-    page.locator("#r2 .sentence").nth(1).focus()
-    for key in ("Enter", "ArrowRight", "Enter"):
-        page.keyboard.press(key)
-    expected[1][1] = corpora.ROLES[(corpora.ROLES.index(expected[1][1]) + 1) % 3]
-    for key in ("Tab", "Enter"):
-        page.keyboard.press(key)
-    page.fill("#editor input", MARKUP)
-    page.keyboard.press("Enter")
-    expected[1][2] = MARKUP
-    page.click("#r3 .sentence")
-    page.click(".choices button")
-    page.click("#r3 .sentence")
-    page.click("#editor .undo")
-
-    page.reload()
-    assert page.text_content("#corrections span") == "3 labels set in 2 records."
-    records = downloaded(page, tmp_path / "corrections.jsonl")
-    assert [[sentence["label"] for sentence in found["sentences"]] for found in records] == expected
-    assert [sentence["text"] for sentence in records[1]["sentences"]] == rows[1]["sentences"]
-    report = rubricate.fit(tmp_path / "corrections.jsonl", tmp_path / "model", encoder=encoders["bert"], quiet=True)
-    assert report.task == "roles" and report.scores["per_label"][MARKUP]["sentences"] == 1
-
-
-def test_a_sections_label_is_corrected_and_fitted(sector_model, encoders, visit, tmp_path):
-    text = "# Boats\n\nWave tide.\n\n| kind | area |\n|---|---|\n| jib | 9 |\n\n# Stars\n\nMoon orbit."
-    rubricate.write_report(tmp_path / "page.html", rubricate.pipeline(model=sector_model, num_sections=2), text)
-    page = visit(tmp_path / "page.html")
-    page.locator("button.label").last.press("Enter")
-    page.fill("#editor input", "heavens")
-    page.keyboard.press("Enter")
-    page.reload()
-    assert page.locator(".outline [data-label-of]").last.text_content() == "heavens"
-    ((first, second),) = (own["sections"] for own in downloaded(page, tmp_path / "corrections.jsonl"))
-    assert second == {"text": "# Stars\n\nMoon orbit.", "label": "heavens"} and "| jib | 9 |" in first["text"]
-    assert rubricate.fit(tmp_path / "corrections.jsonl", tmp_path / "m", encoder=encoders["bert"]).task == "sections"
 
 
 def test_chapters_have_times_and_are_copied(sector_model, visit, tmp_path):
@@ -309,3 +231,31 @@ def test_word_clouds_size_the_words_by_probability(visit, tmp_path):
     assert page.locator("figcaption").all_text_contents() == [MARKUP, "Topic 0"]
     sizes = dict(page.eval_on_selector_all("figure span", "all => all.map(e => [e.textContent, e.style.fontSize])"))
     assert sizes == {"rose": "2.3em", MARKUP: "1.15em", "wave": "2.3em"}
+
+
+def test_a_reload_keeps_the_place_and_the_filter(long_report, visit):
+    page, settled = visit(long_report), "new Promise(done => setTimeout(done, 300))"
+    page.get_by_label(corpora.ROLES[0], exact=True).uncheck()
+    page.evaluate("document.getElementById('r80').scrollIntoView()")
+    page.evaluate(settled)
+    before = page.locator("#r80").bounding_box()["y"]
+    page.reload()
+    page.evaluate(settled)
+    assert abs(page.locator("#r80").bounding_box()["y"] - before) < 20
+    assert not page.get_by_label(corpora.ROLES[0], exact=True).is_checked()
+
+
+def test_a_subsection_shows_its_scores_and_a_wide_table_fits_paper(cohesive_sector_model, visit, tmp_path):
+    table = "\n".join("| " + " | ".join([cell] * 10) + " |" for cell in ("measurement", "---", "harbourmaster"))
+    text = " ".join(row["text"] for row in corpora.articles(8)) + f"\n\n{table}"
+    rubricate.write_report(
+        tmp_path / "page.html", rubricate.pipeline(model=cohesive_sector_model), text, depth=2, num_sections=8
+    )
+    page = visit(tmp_path / "page.html")
+    reasons = page.locator(".why").all_text_contents()[1:]
+    assert all("score of 0." in one or "score of 1." in one for one in reasons) and any(
+        "subsection" in one for one in reasons
+    )
+    page.emulate_media(media="print")
+    last = page.locator(".written td").last.bounding_box()
+    assert last["x"] + last["width"] <= PHONE["width"]

@@ -50,7 +50,7 @@ rubricate.find("A new text.", model=FOLDER_OR_ID)
 
 @dataclass(frozen=True, repr=False)
 class FindReport:
-    output: Path
+    folder: Path
     documents: int
     outcomes: Mapping[str, Mapping[str, int]]
     task = "find"
@@ -63,7 +63,7 @@ class FindReport:
     def __repr__(self) -> str:
         scarce = [label for label, counts in self.outcomes.items() if counts["present"] < _ENOUGH_CLAUSES]
         advice = [f"These need more examples: {', '.join(scarce)}."] * bool(scarce)
-        opening = f"Wrote a model for find to {self.output}.\n{self._verdict()}"
+        opening = f"Wrote a model for find to {self.folder}.\n{self._verdict()}"
         return "\n\n".join([opening, aligned_table(self._rows()), *advice])
 
     def card(self) -> str:

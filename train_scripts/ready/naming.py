@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from dataset_scripts import load_corpus
 from dataset_scripts.schema import HEADING_SEPARATOR
-from rubricate_core.matching.meanings import ENGLISH, MULTILINGUAL, meanings
+from rubricate_core.matching.meanings import ENGLISH, meanings
 from rubricate_core.matching.name_evidence import NameEvidence, name_evidence
 from rubricate_core.matching.named_sections import PARTS
 from rubricate_core.ready.manifests import packed_folder
@@ -29,11 +29,9 @@ from .clause_kinds import CLAUSE_KINDS
 from .layer_fitting import Layers, minimise
 from .matcher_cases import headed_rows, within
 
-_CORPORA = {
-    ENGLISH: ("legal", "guidance", "statutes", "papers", "wiki_general", "wiki_disease", "textbooks", "health_pages"),
-    MULTILINGUAL: ("legal", "manuals", "wiki_german", "wiki_japanese"),
-}
-_CHARS_A_CORPUS = {ENGLISH: 90_000, MULTILINGUAL: 60_000}
+# The weights serve other languages too, whose corpora alone fitted worse ones.
+_CORPORA = ("legal", "guidance", "statutes", "papers", "wiki_general", "wiki_disease", "textbooks", "health_pages")
+_CHARS_A_CORPUS = 90_000
 # Its labels name a section in other words than its heading, as a user's do.
 _LABELLED, _LABELLED_SHARE = "wiki_disease", 3
 _MOST_NAMES, _MOST_SENTENCES, _MOST_LIKENESS = 28, 120, 0.55
@@ -64,29 +62,28 @@ def named_text(text: str, names: Sequence[str], starts: Sequence[int], labels: S
 
 def naming_cases(data_dir: Path) -> Iterator[NamedText]:
     table = meanings(HubOptions())
-    for language, corpora in _CORPORA.items():
-        for corpus in corpora:
-            rows, generator = headed_rows(data_dir, corpus, language, "train"), random.Random(corpus)
-            classes = []
-            if corpus == _LABELLED:
-                classes = load_corpus(corpus, data_dir / corpus)["train"].features["sections"].feature["label"].names
-            pool = [label for row in rows for _, label, _ in _sections(row, classes) if label]
-            for row in within(rows, _CHARS_A_CORPUS[language] * (_LABELLED_SHARE if classes else 1)):
-                for is_terse in (False, True) if generator.random() < _TERSE_SHARE else (False,):
-                    sections = _sections(row, classes, generator.choice([0, 0, 0, -1]))
-                    text, starts, labels = _drawn_text(sections, is_terse, generator)
-                    if not (own := sorted(set(filter(None, labels)))):
-                        continue
-                    # Some of its own names are left out, so that it has "Other" too.
-                    kept = generator.choice([1, 1, 1, 0.7, 0.4, 0])
-                    others = sorted(set(generator.sample(pool, generator.choice([2, 6, 15, 60]))) - set(own))
-                    if not kept and corpus not in ("legal", "statutes"):
-                        others = generator.sample(list(CLAUSE_KINDS), generator.choice([2, 4, 8]))
-                    if others and not classes:
-                        likeness = (table.vectors(others) @ table.vectors(own).T).max(1)
-                        others = [name for name, value in zip(others, likeness, strict=True) if value < _MOST_LIKENESS]
-                    if names := [*(name for name in own if generator.random() < kept), *others][:_MOST_NAMES]:
-                        yield named_text(text, names, starts, labels)
+    for corpus in _CORPORA:
+        rows, generator = headed_rows(data_dir, corpus, ENGLISH, "train"), random.Random(corpus)
+        classes = []
+        if corpus == _LABELLED:
+            classes = load_corpus(corpus, data_dir / corpus)["train"].features["sections"].feature["label"].names
+        pool = [label for row in rows for _, label, _ in _sections(row, classes) if label]
+        for row in within(rows, _CHARS_A_CORPUS * (_LABELLED_SHARE if classes else 1)):
+            for is_terse in (False, True) if generator.random() < _TERSE_SHARE else (False,):
+                sections = _sections(row, classes, generator.choice([0, 0, 0, -1]))
+                text, starts, labels = _drawn_text(sections, is_terse, generator)
+                if not (own := sorted(set(filter(None, labels)))):
+                    continue
+                # Some of its own names are left out, so that it has "Other" too.
+                kept = generator.choice([1, 1, 1, 0.7, 0.4, 0])
+                others = sorted(set(generator.sample(pool, generator.choice([2, 6, 15, 60]))) - set(own))
+                if not kept and corpus not in ("legal", "statutes"):
+                    others = generator.sample(list(CLAUSE_KINDS), generator.choice([2, 4, 8]))
+                if others and not classes:
+                    likeness = (table.vectors(others) @ table.vectors(own).T).max(1)
+                    others = [name for name, value in zip(others, likeness, strict=True) if value < _MOST_LIKENESS]
+                if names := [*(name for name in own if generator.random() < kept), *others][:_MOST_NAMES]:
+                    yield named_text(text, names, starts, labels)
 
 
 def _sections(row: Mapping[str, Any], classes: Sequence[str], level: int = 0) -> list[tuple[list[str], str, str]]:
@@ -121,13 +118,6 @@ def _drawn_text(
 
 
 def fit_naming(cases: Sequence[NamedText]) -> dict[str, np.ndarray]:
-    weights: dict[str, np.ndarray] = {}
-    for language in _CORPORA:
-        weights |= _fit([case for case in cases if case.evidence.language == language], language)
-    return weights
-
-
-def _fit(cases: Sequence[NamedText], language: str) -> dict[str, np.ndarray]:
     """Each sentence's probability is fitted after the chain, so that scores mean what they say."""
     layers = nn.ModuleDict()
     for part in PARTS:
@@ -155,7 +145,7 @@ def _fit(cases: Sequence[NamedText], language: str) -> dict[str, np.ndarray]:
         return (losses.sum(1) / (wanted >= 0).sum(1)).mean()
 
     minimise(layers, loss_of, torch.tensor(list(map(_weight, cases))), 1e-3, steps=300, batch_size=24)
-    return {name: values for part in PARTS for name, values in layers[part].stored(f"{language}.{part}").items()}  # type: ignore[operator]
+    return {name: values for part in PARTS for name, values in layers[part].stored(part).items()}  # type: ignore[operator]
 
 
 def _weight(case: NamedText) -> float:

@@ -118,7 +118,8 @@ function editCell(control, shown) {
   panel().classList.remove("high");
 }
 
-document.addEventListener("selectionchange", () => {
+// It is kept, since the focus may have moved on by the time that she uses it.
+function noteSelection() {
   const text = openCell?.article.querySelector(".text");
   const selection = getSelection();
   if (!text?.contains(selection.anchorNode) || !text.contains(selection.focusNode)) return;
@@ -129,8 +130,10 @@ document.addEventListener("selectionchange", () => {
   const words = range.toString();
   const start = Array.from(before.toString()).length + words.length - words.trimStart().length;
   selected = words.trim() ? [start, start + Array.from(words.trim()).length] : null;
-});
+}
 
+document.addEventListener("selectionchange", noteSelection);
+for (const type of ["keydown", "click"]) document.addEventListener(type, noteSelection, true); // that event may come late
 on("click", "#answers td button", (control) => editCell(control));
 // The text is editable only so that it has a caret, with which the keyboard can select.
 on("beforeinput", ".text", (_, event) => event.preventDefault());

@@ -1,0 +1,105 @@
+"""The page: files or text in, and the report and its downloads out."""
+
+import html
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from .jobs import PASTED, run_job
+from .tools import KEPT_SECONDS, TOOLS, shown_errors
+
+_CHOICES = [
+    ("Chapters of a recording's subtitles", "chapters"),
+    ("Sections of a document", "sections"),
+    ("Roles of the sentences in abstracts", "roles"),
+    ("Find clauses or answers", "find"),
+]
+_FRAME_STYLE = "width:100%;height:85vh;border:1px solid #999"
+# Inside a frame, a link to a place in the report would otherwise load this page again.
+_OWN_BASE = '<base href="about:srcdoc">'
+
+from gradio.events import Dependency
+
+class _Uploads(gr.File):
+    """Gradio itself would download any address that a request gives as a file."""
+
+    def move_resource_to_block_cache(self, url_or_file_path: Any) -> str | None:
+        if url_or_file_path is not None and not Path(url_or_file_path).resolve().is_relative_to(self.GRADIO_CACHE):
+            raise gr.Error("Only uploaded files are read.", print_exception=False)
+        return url_or_file_path and str(url_or_file_path)
+
+    async def async_move_resource_to_block_cache(self, url_or_file_path: Any) -> str | None:
+        return self.move_resource_to_block_cache(url_or_file_path)
+
+    def preprocess(self, payload: Any) -> Any:
+        """Each file's name and content."""
+        files = [Path(self.move_resource_to_block_cache(file.path) or "") for file in payload or ()]
+        if gone := [file.name for file in files if not file.is_file()]:
+            raise gr.Error(f"{html.escape(gone[0])} is no longer kept. Drop it in again.", print_exception=False)
+        return [(file.name, file.read_bytes()) for file in files]
+
+    def get_block_name(self) -> str:
+        return "file"
+    from typing import Callable, Literal, Sequence, Any, TYPE_CHECKING
+    from gradio.blocks import Block
+    if TYPE_CHECKING:
+        from gradio.components import Timer
+        from gradio.components.base import Component
+
+
+def build_page(folder: Path, most_megabytes: int) -> gr.Blocks:
+    """`folder` is Gradio's own, for uploads and downloads."""
+
+    def run(files: Any, text: str, job: str, labels: str, progress: Any = gr.Progress()) -> Iterator[Any]:  # noqa: B008
+        yield "", gr.File(visible=False), ""
+        uploads = [*files, *([(PASTED, text.encode(errors="replace"))] if text and text.strip() else [])]
+        progress(0, desc="Loading the model")
+        with shown_errors():
+            outcome = run_job(job, uploads, labels or "", True, lambda groups: progress.tqdm(groups, desc="Reading"))
+            downloads = {f"{job}.xlsx": outcome.written("xlsx"), "report.html": outcome.written("html")}
+            if job == "chapters":
+                with suppress(ValueError):  # the only recording is broken, as the page says
+                    downloads["chapters.txt"] = outcome.written("chapters")
+        results = Path(tempfile.mkdtemp(dir=folder))
+        for name, data in downloads.items():
+            (results / name).write_bytes(data)
+        report = downloads["report.html"].decode().replace("<head>", f"<head>{_OWN_BASE}", 1)
+        frame = f'<iframe title="Report" style="{_FRAME_STYLE}" srcdoc="{html.escape(report)}"></iframe>'
+        faults = "".join(f"<p><b>Not read:</b> {html.escape(error)}</p>" for error in outcome.errors[:20])
+        yield faults, gr.File([str(file) for file in sorted(results.iterdir())], visible=True), frame
+
+    with gr.Blocks(title="rubricate", analytics_enabled=False, fill_width=True) as page:
+        gr.HTML(
+            f"<h1>rubricate</h1><p>Drop in files, or paste a text. An upload may have {most_megabytes} MB. "
+            f"Files are deleted after {KEPT_SECONDS // 60} minutes.</p>"
+        )
+        with gr.Row():
+            files = _Uploads(label="Files", file_count="multiple", height=190)
+            text = gr.Textbox(label="Or text", lines=6, max_lines=6)
+        job = gr.Radio(_CHOICES, value="sections", label="What to do")
+        labels = gr.Textbox(
+            label="Your labels or questions, one a line",
+            info="For finding, none means 26 kinds of contract clause. For sections they are optional.",
+            lines=2,
+        )
+        start = gr.Button("Run", variant="primary")
+        faults = gr.HTML(elem_id="faults")
+        downloads = gr.File(
+            label="The draft. Your changes are downloaded from the report below", file_count="multiple", visible=False
+        )
+        report = gr.HTML(min_height=120, elem_id="report")
+        start.click(
+            run,
+            [files, text, job, labels],
+            [faults, downloads, report],
+            show_progress_on=report,
+            api_visibility="private",
+            concurrency_id="jobs",
+        )
+        for tool in TOOLS:
+            gr.api(tool, api_name=tool.__name__, concurrency_id="jobs")
+    return page
