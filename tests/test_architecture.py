@@ -103,9 +103,12 @@ def test_no_modules_and_no_parts_of_the_core_import_each_other():
         assert list(TopologicalSorter(graph).static_order())
 
 
-@pytest.mark.parametrize("model", ["intent", "sector"])
-def test_what_travels_with_a_model_needs_only_transformers_and_has_unique_names(model):
-    reached, pending = set(), [f"modeling_{model}.modeling_{model}"]
+@pytest.mark.parametrize(
+    "module",
+    ["modeling_intent.modeling_intent", "modeling_sector.modeling_sector", "modeling_common.finder.modeling_finder"],
+)
+def test_what_travels_with_a_model_needs_only_transformers_and_has_unique_names(module):
+    reached, pending = set(), [module]
     while pending:
         reached.add(name := pending.pop())
         pending += import_graph().get(name, set()) - reached

@@ -25,7 +25,7 @@ PAGES = [
 ]
 # The others need a corpus from the network, the Hub, or several GPUs.
 _RUNNABLE = re.compile(
-    r"^(rubricate (?:roles|sections|topics|path|fit)\b.*|rubricate export \S+ --output.*"
+    r"^(rubricate (?:roles|sections|find|topics|path|fit)\b.*|rubricate export \S+ --output.*"
     r"|accelerate launch -m \S+ --dataset (?:labels|notes).*[^\\\n])$",
     re.M,
 )
@@ -53,6 +53,7 @@ def users_folder(ready, tmp_path, monkeypatch):
     }.items():
         (tmp_path / name).write_bytes(content)
     monkeypatch.chdir(tmp_path)
+    shutil.copytree("examples/contracts", "contracts")
     sheet = (book := openpyxl.Workbook()).active
     sheet.append(["id", "sentence", "label"])
     names = dict(zip(corpora.ROLES, ["population", "intervention", "outcome"], strict=True))

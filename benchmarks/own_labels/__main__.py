@@ -51,6 +51,10 @@ def _curve_picture(curves: dict[str, Scores]) -> str:
     return "\n".join([frame, *parts, "</svg>\n"])
 
 
+def _sure(scores: Scores, form: str) -> list[str]:
+    return [cell(scores, "sure", form, "sections", scale=1, digits=0), cell(scores, "sure", form, "right")]
+
+
 def write_tables(store: Store) -> None:
     curves, curve_rows, examples, names, other = dict[str, Scores](), [], [], [], []
     for corpus, trade in TRADES.items():
@@ -67,7 +71,13 @@ def write_tables(store: Store) -> None:
         other += [[title, *(cell(named, "three", key) for key in ("other", "recall", "recall_with_all"))]] * bool(named)
     peer = next((own["versions"] for corpus in TRADES if (own := store.get(f"own-setfit-{corpus}"))), "SetFit")
     models = [name.rpartition("/")[2] for name in (NLI_MODEL, LANGUAGE_MODEL)]
+    sure = [
+        [f"`{corpus}`", *_sure(own, "plain"), *_sure(own, "headed")]
+        for corpus in TRADES
+        if (own := store.get(f"own-names-{corpus}"))
+    ]
     blocks = {
+        "sure": table(["Scored 0.9 or more", "Sections", "Right", "with headings: sections", "Right"], sure),
         "curve": table(["Documents", *map(str, CURVE_SIZES)], curve_rows),
         "examples": table(
             ["Corpus", "Documents", "Majority", "`fit`", "Seconds", "`fit --small`", peer, "Seconds"], examples

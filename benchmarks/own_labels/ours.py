@@ -21,6 +21,7 @@ from ..store import Scores, Store
 from .trades import TRADES, documents_of, held_out, labels_in, score_labels, short_name
 
 CURVE_SIZES, DRAWS = (2, 5, 10, 20), 3
+SURE = 0.9
 _POOL, _NAMES_GIVEN = 30, 3
 
 
@@ -49,13 +50,18 @@ def measure_examples(store: Store, corpus: str, small: bool = False) -> Scores:
     return {**curve[str(given)], "curve": curve, "majority": majority, "seconds": reading + solving, "rate": rate}
 
 
-def by_names(documents: Sequence[LabelledDocument], names: Any) -> list[str]:
-    """Each sentence's label."""
+def by_names(documents: Sequence[LabelledDocument], names: Any, sure: list[bool] | None = None) -> list[str]:
+    """Each sentence's label. For each section that is scored as sure, `sure` learns whether most of it is right."""
     found = []
     for own in documents:
         sections = rubricate.sections(own.document, candidate_labels=names)
         starts = [section["start"] for section in sections]
-        found += [sections[bisect_right(starts, span.start) - 1]["label"] for span in own.document.spans]
+        places = [bisect_right(starts, span.start) - 1 for span in own.document.spans]
+        found += [sections[place]["label"] for place in places]
+        for number, section in enumerate(sections):
+            wanted = [label for label, place in zip(own.labels, places, strict=True) if place == number and label]
+            if sure is not None and wanted and section["score"] >= SURE:
+                sure.append(2 * wanted.count(section["label"]) > len(wanted))
     return found
 
 
@@ -79,8 +85,12 @@ def measure_names(store: Store, corpus: str) -> Scores:
     split, test = store.splits(corpus)["test"], held_out(store, corpus)
     names, wanted = list(map(short_name, split.labels)), labels_in(test)
     by_names(test[:1], names)
-    start, found = time.perf_counter(), by_names(test, names)
+    sure: dict[str, list[bool]] = {"plain": [], "headed": []}
+    start, found = time.perf_counter(), by_names(test, names, sure["plain"])
     scores = {**score_labels(wanted, found), "rate": len(wanted) / (time.perf_counter() - start)}
     headed = documents_of(with_top_headings(split), "sections", TRADES[corpus].tested)
-    scores["headed"] = score_labels(labels_in(headed), by_names(headed, names))
+    scores["headed"] = score_labels(labels_in(headed), by_names(headed, names, sure["headed"]))
+    scores["sure"] = {
+        form: {"sections": len(own), **({"right": fmean(own)} if own else {})} for form, own in sure.items()
+    }
     return {**scores, "three": score_other(wanted, three := three_names(test), by_names(test, three), found)}

@@ -15,12 +15,8 @@ Chunker = Callable[[str], list[tuple[int, int, str]]]
 _CHARS_A_TOKEN = 4.5
 
 
-def _ours(store: Store, size: int, before: str = "", overlap_share: float = 0) -> Chunker:
-    options: dict[str, Any] = {
-        "max_chars": size,
-        "overlap_chars": round(overlap_share * size),
-        "return_context": bool(before),
-    }
+def ours(store: Store, size: int, before: str = "") -> Chunker:
+    options: dict[str, Any] = {"max_chars": size, "return_context": bool(before)}
 
     def indexed(section: dict[str, Any]) -> str:
         added = " ".join(section["keywords"]) if before == "keywords" else section.get(before, "")
@@ -73,10 +69,8 @@ def _at(start: int, text: str) -> tuple[int, int, str]:
 
 # Each one's name in the table, and how it is made.
 OURS: dict[str, tuple[str, Callable[[Store, int], Chunker]]] = {
-    "ours": ("rubricate", _ours),
-    "keywords": ("with `keywords` before the text", partial(_ours, before="keywords")),
-    "context": ("with `context` before the text", partial(_ours, before="context")),
-    "overlap": ("with `overlap_chars` of a third", partial(_ours, overlap_share=1 / 3)),
+    "ours": ("rubricate", ours),
+    "keywords": ("with `keywords` before the text", partial(ours, before="keywords")),
 }
 PEERS: dict[str, tuple[str, Callable[[Store, int], Chunker]]] = {
     "langchain": ("LangChain's recursive splitter", _langchain),

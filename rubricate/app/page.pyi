@@ -22,8 +22,6 @@ _FRAME_STYLE = "width:100%;height:85vh;border:1px solid #999"
 # Inside a frame, a link to a place in the report would otherwise load this page again.
 _OWN_BASE = '<base href="about:srcdoc">'
 
-from gradio.events import Dependency
-
 class _Uploads(gr.File):
     """Gradio itself would download any address that a request gives as a file."""
 
@@ -44,12 +42,14 @@ class _Uploads(gr.File):
 
     def get_block_name(self) -> str:
         return "file"
-    from typing import Callable, Literal, Sequence, Any, TYPE_CHECKING
+    from collections.abc import Callable, Sequence
+    from typing import TYPE_CHECKING, Any, Literal
+
     from gradio.blocks import Block
+
     if TYPE_CHECKING:
         from gradio.components import Timer
         from gradio.components.base import Component
-
 
 def build_page(folder: Path, most_megabytes: int) -> gr.Blocks:
     """`folder` is Gradio's own, for uploads and downloads."""

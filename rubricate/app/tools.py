@@ -79,6 +79,11 @@ def _results(job: str, uploads: tuple[str, str, str], labels: str | None = "") -
         return json.loads(run_job(job, _uploads(*uploads), labels or "").written("json"))
 
 
+def _as_json(value: Any) -> str:
+    """Gradio would give an assistant Python's own spelling of anything but a string."""
+    return json.dumps(value, ensure_ascii=False)
+
+
 _INPUTS = """
     Args:
         text: The document itself. Paths and URLs are not read.
@@ -94,9 +99,9 @@ def _with_inputs(function: Any) -> Any:
 
 
 @_with_inputs
-def outline(text: str = "", file_name: str = "", file_base64: str = "") -> dict[str, Any]:
+def outline(text: str = "", file_name: str = "", file_base64: str = "") -> str:
     """List a long document's sections with their titles, without their text. Then call read_section for one."""
-    return {"documents": list(map(_outlined, _results("sections", (text, file_name, file_base64))))}
+    return _as_json({"documents": list(map(_outlined, _results("sections", (text, file_name, file_base64))))})
 
 
 def _outlined(record: dict[str, Any]) -> dict[str, Any]:
@@ -108,7 +113,7 @@ def _outlined(record: dict[str, Any]) -> dict[str, Any]:
     return {**record, "sections": entries, **({"document": shelf.put(record["sections"])} if entries else {})}
 
 
-def read_section(document: str, number: int) -> dict[str, Any]:
+def read_section(document: str, number: int) -> str:
     """Give the text of one section of a document that outline has listed.
 
     Args:
@@ -119,37 +124,37 @@ def read_section(document: str, number: int) -> dict[str, Any]:
         kept = shelf.get(document)
         if not 1 <= int(number) <= len(kept):
             raise ValueError(f"The document has the sections 1 to {len(kept)}.")
-    return kept[int(number) - 1]
+    return _as_json(kept[int(number) - 1])
 
 
 @_with_inputs
-def sections(text: str = "", file_name: str = "", file_base64: str = "", labels: str = "") -> dict[str, Any]:
+def sections(text: str = "", file_name: str = "", file_base64: str = "", labels: str = "") -> str:
     """Split a document into titled sections, with their text.
 
     labels: Optional names for the sections, with commas between.
     """
-    return {"documents": _results("sections", (text, file_name, file_base64), labels)}
+    return _as_json({"documents": _results("sections", (text, file_name, file_base64), labels)})
 
 
 @_with_inputs
-def chapters(text: str = "", file_name: str = "", file_base64: str = "") -> dict[str, Any]:
+def chapters(text: str = "", file_name: str = "", file_base64: str = "") -> str:
     """Give a recording's subtitles or timed transcript chapters, each with a title and its start in seconds."""
-    return {"documents": _results("chapters", (text, file_name, file_base64))}
+    return _as_json({"documents": _results("chapters", (text, file_name, file_base64))})
 
 
 @_with_inputs
-def roles(text: str = "", file_name: str = "", file_base64: str = "") -> dict[str, Any]:
+def roles(text: str = "", file_name: str = "", file_base64: str = "") -> str:
     """Label each sentence of a scientific abstract, or of an export of abstracts, as background, methods and so on."""
-    return {"documents": _results("roles", (text, file_name, file_base64))}
+    return _as_json({"documents": _results("roles", (text, file_name, file_base64))})
 
 
 @_with_inputs
-def find(text: str = "", file_name: str = "", file_base64: str = "", labels: str = "") -> dict[str, Any]:
+def find(text: str = "", file_name: str = "", file_base64: str = "", labels: str = "") -> str:
     """Say where a document answers each label or question, in its own words: found, unsure or absent.
 
     labels: Names or questions, one a line. By default, 26 kinds of contract clause.
     """
-    return {"documents": _results("find", (text, file_name, file_base64), labels)}
+    return _as_json({"documents": _results("find", (text, file_name, file_base64), labels)})
 
 
 TOOLS = (outline, read_section, sections, chapters, roles, find)

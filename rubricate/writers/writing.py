@@ -53,7 +53,8 @@ def _as_json(record: Labelled, layout: Layout) -> str:
     shown.pop("fields", None)
     if layout.key == FINDINGS:
         shown[FINDINGS] = [{**finding, "passages": shown_passages(finding)} for finding in record[FINDINGS]]
-    line = json.dumps(shown | layout.about(record), ensure_ascii=False)
+    about = {name: value for name, value in layout.about(record).items() if value or name != "source" or layout.wide}
+    line = json.dumps(shown | about, ensure_ascii=False)
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) if not line.isascii() or "\x7f" in line else line
 
 

@@ -30,7 +30,7 @@ def read_corrected_workbook(source: Source) -> Examples:
     sheets = {place.rpartition(", sheet ")[2]: _table(place, rows) for place, rows in sheet_rows(source)}
     if not {ANSWERS, PASSAGES, TEXTS} <= sheets.keys():
         raise InputError(
-            f"{source.name} must be a workbook from `rubricate find`, with its sheets {ANSWERS}, {PASSAGES} and {TEXTS}."
+            f"{source.name} must be a workbook from `find`, with its sheets {ANSWERS}, {PASSAGES} and {TEXTS}."
         )
     described = {row.get("label", ""): row.get("description", "") for _, row in sheets.get(LABELS, ())}
     texts, offered = _by_id(sheets[TEXTS]), _by_id(sheets[PASSAGES])

@@ -70,7 +70,7 @@ def read_document(
     passages, by_language = cut_passages(outline), dict[str, dict[str, str]]()
     evidence: dict[str, tuple[Evidence, int]] = {}
     for name, text in zip(labels, label_texts(labels), strict=True):
-        language = languages.get(name) or meanings.language(document.text, [text]) if own_language == ENGLISH else own_language
+        language = (own_language == ENGLISH and languages.get(name)) or meanings.language(document.text, [text])
         by_language.setdefault(language, {})[name] = text
     for language, texts in by_language.items():
         gathered = gather_evidence(meanings, document.text, passages, list(texts.values()), language)

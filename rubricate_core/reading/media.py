@@ -61,7 +61,8 @@ def refuse_binary(source: Source, advice: str = "", is_named_as_text: bool = Fal
     sample, no_text = source.head_bytes[:_SAMPLE_BYTES], InputError if is_named_as_text else MediaError
     is_raw = b"\0" in sample or bool(_CONTROL_BYTE.search(sample)) or b"\xff" in sample
     if _PICTURE_START.match(sample) or (source.suffix in _PICTURES and (is_raw or b"<svg" in sample)):
-        raise no_text(f"{source.name} is an image. If it shows text, run OCR on it first.")
+        kind = {b"\x89": "a PNG", b"\xff": "a JPEG"}.get(sample[:1], "an")
+        raise no_text(f"{source.name} is {kind} image. If it shows text, run OCR on it first.")
     if _RECORDING_START.match(sample) or (source.suffix in _RECORDINGS and is_raw):
         raise no_text(f"{source.name} is a recording. Transcribe it first, as with Whisper, and give the subtitles.")
     for signature, description in _UNREAD_FORMATS.items():

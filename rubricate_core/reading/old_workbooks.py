@@ -28,9 +28,9 @@ def read_sheets(source: Source) -> Iterator[tuple[str, bool, list[list[Any]]]]:
         with open_archive(source, "ods workbook"):  # checks its size
             pass
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for sheet in book.sheets_metadata:
-            rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
             yield sheet.name, sheet.visible != SheetVisibleEnum.Visible, rows
     except BaseException as error:
         # On some damage the library panics, which is no `Exception`.

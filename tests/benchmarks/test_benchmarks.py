@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from benchmarks import improvements, intent, sector, sector_baselines, web_pages
+from benchmarks import improvements, intent, language_model, scaling, sector, sector_baselines, web_pages
+from benchmarks.finding import __main__ as finding
 from benchmarks.intent_baselines import tfidf_micro_f1
 from benchmarks.own_labels import __main__ as own_labels
 from benchmarks.retrieval import __main__ as retrieval
@@ -93,6 +94,9 @@ def test_sector_command_scores_every_method_and_baseline(data_dir, tmp_path):
         ("chunking", [retrieval]),
         ("own-labels", [own_labels]),
         ("files", [web_pages]),
+        ("finding", [finding]),
+        ("scaling", [scaling]),
+        ("language-models", [language_model]),
     ],
 )
 def test_each_page_shows_the_kept_scores(tmp_path, name, benchmarks):

@@ -64,10 +64,12 @@ def test_the_api_takes_text_and_files_but_reads_no_path(app):
 
     with closing(Client(app.url, verbose=False, analytics_enabled=False)) as client:
         content = base64.b64encode(DOCUMENTS["pdf"]).decode()
-        (paper,) = client.predict(file_name="a.pdf", file_base64=content, labels="wind", api_name="/find")["documents"]
+        (paper,) = json.loads(client.predict(file_name="a.pdf", file_base64=content, labels="wind", api_name="/find"))[
+            "documents"
+        ]
         assert WIND in paper["findings"][0]["passages"][0]["text"]
         path = str(ROOT / "examples/abstract.txt")
-        (named,) = client.predict(text=path, file_name=path, api_name="/roles")["documents"]
+        (named,) = json.loads(client.predict(text=path, file_name=path, api_name="/roles"))["documents"]
         assert [sentence["text"] for sentence in named["sentences"]] == [path]
         with pytest.raises(Exception, match="Base64"):
             client.predict(file_base64=path, api_name="/sections")

@@ -94,8 +94,18 @@ def test_an_odd_document_has_an_item_for_each_label_and_nothing_is_found(text):
 
 
 def test_a_trades_english_terms_are_not_taken_for_foreign():
-    names = ["exclusivity", "indemnification", "severability", "pathophysiology", "Haftung", "Datenschutz", "résiliation"]
-    assert [meanings(HubOptions()).language(SOFTWARE, [name]) for name in names] == ["english"] * 4 + ["multilingual"] * 3
+    names = [
+        "exclusivity",
+        "indemnification",
+        "severability",
+        "pathophysiology",
+        "Haftung",
+        "Datenschutz",
+        "résiliation",
+    ]
+    assert [meanings(HubOptions()).language(SOFTWARE, [name]) for name in names] == ["english"] * 4 + [
+        "multilingual"
+    ] * 3
 
 
 def test_between_languages_a_name_is_never_absent():

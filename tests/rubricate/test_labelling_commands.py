@@ -35,7 +35,7 @@ def test_each_record_gets_the_pipelines_result(command, model_folders, name, key
     for line, (id_, title, text) in zip(printed.out.splitlines(), REFERENCES, strict=True):
         record = json.loads(line)
         assert_same(record.pop(key), pipeline(text))
-        assert record == {"id": id_, "title": title}
+        assert record == {"id": id_, "title": title, "source": "export.ris"}
     assert printed.err.endswith("3 records: 2 labelled, 1 without text, 0 broken.\n")
 
 

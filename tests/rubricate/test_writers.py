@@ -64,7 +64,7 @@ def test_csv_has_a_row_for_every_record_also_when_filtered():
         ["7", "Falls", "Four.", "", "", *[""] * 5],
         ["7", "Falls", "", "", "Bad.", *[""] * 5],
     ]
-    assert [row[6:] for row in rows(records, only=["result"])] == [
+    assert [row[6:8] for row in rows(records, only=["result"])] == [
         ["text", "error"],
         ["Two.", ""],
         ["", ""],

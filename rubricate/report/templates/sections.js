@@ -36,13 +36,14 @@ function sectionsOf(article, edits = editsOf(article)) {
     const around = sections.findLast((section) => section.start <= start);
     const draft = around.start === start ? around : null;
     const [title, label] = [edits[`title:${start}`], edits[`label:${start}`]];
+    // A section that was only moved still has the model's title.
+    const titledAs = title === undefined ? draft : sections.find((section) => section.title === title);
     const isAsDrafted = draft && sections[sections.indexOf(draft) + 1]?.start === groups[index + 1]?.[0].start;
     return {
-      start, draft, isAsDrafted, parents: around.parents, units: own,
+      start, draft, titledAs, isAsDrafted, parents: around.parents, units: own,
       seconds: index ? seconds : seconds * 0,
       title: title ?? draft?.title ?? text.replace(/^[#\s]+/, "").split(/\s+/).slice(0, 5).join(" ").slice(0, 60),
       label: label ?? around.label,
-      isRetitled: title !== undefined,
       isCorrected: label !== undefined,
     };
   });
@@ -54,8 +55,9 @@ function clock(time) {
   return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(seconds)}`;
 }
 
+const topicOf = ({ label, isCorrected }) => (editing().hidesOther && label === "Other" && !isCorrected ? "" : label);
 const placeOf = (section) => (section.isAsDrafted ? section.draft.place : Number.isNaN(section.seconds) ? "" : `at ${clock(section.seconds)}`);
-const chapterOf = (section) => (section.draft && !section.isRetitled ? section.draft.chapter : [...section.parents, section.title].join(": "));
+const chapterOf = (section) => section.titledAs?.chapter ?? [...section.parents, section.title].join(": ");
 const textOf = ({ units }) => units.map(({ text, paragraph }, index) => (index && !(paragraph && paragraph === units[index - 1].paragraph) ? `\n\n${text}` : text)).join("").trim();
 
 function showSection(article, section, index) {
@@ -68,7 +70,7 @@ function showSection(article, section, index) {
   element.style.setProperty("--colour", colourOf(section.label));
   element.classList.toggle("corrected", section.isCorrected);
   element.classList.toggle("redrawn", !section.isAsDrafted);
-  const tag = section.isCorrected ? `${section.label} ✓` : section.isAsDrafted ? section.draft.tag : section.label;
+  const tag = section.isCorrected ? `${section.label} ✓` : section.isAsDrafted ? section.draft.tag : topicOf(section) || "add a label";
   for (const [selector, text] of [[".number", index + 1], [".title", section.title], [".label", tag], [".place", placeOf(section)]]) {
     element.querySelector(selector).textContent = text;
   }
@@ -94,8 +96,7 @@ function showOutline(article, sections, elements) {
       if (section.parents.slice(0, depth + 1).some((own, at) => own !== above[at])) add(depth, node("span", { class: "entry" }, node("bdi", {}, name)));
     });
     const { id } = elements[index];
-    const label = section.isCorrected || !(editing().hidesOther && section.label === "Other") ? section.label : "";
-    const entry = [node("a", { href: `#${id}` }, node("bdi", {}, section.title)), " ", node("small", {}, node("bdi", { "data-label-of": id }, label))];
+    const entry = [node("a", { href: `#${id}` }, node("bdi", {}, section.title)), " ", node("small", {}, node("bdi", { "data-label-of": id }, topicOf(section)))];
     add(section.parents.length, node("span", { class: "number" }, index + 1), node("span", { class: "entry" }, entry), node("small", { class: "place" }, placeOf(section)));
     above = [...section.parents, section.draft?.title];
   });
@@ -129,7 +130,7 @@ editors.sections = {
       ...gone.map(({ start }) => `No section starts at “${unitAt(start)}”.`),
       ...sections.flatMap((own) => [
         ...(own.draft ? [] : [`“${own.title}” starts at “${unitAt(own.start)}”.`]),
-        ...(own.draft && own.isRetitled ? [`The title “${own.draft.title}” → “${own.title}”`] : []),
+        ...(own.draft && own.title !== own.draft.title ? [`The title “${own.draft.title}” → “${own.title}”`] : []),
         ...(own.draft && own.isCorrected ? [`“${own.title}”: ${own.draft.label} → ${own.label}`] : []),
       ]),
     ];
@@ -185,7 +186,9 @@ function around(element) {
 // The section then starts at `start`, with its title and label. Without a start it joins the one before.
 function move(article, section, start) {
   const cuts = sectionsOf(article).map((own) => (own.start === section.start ? start : own.start)).filter((cut) => cut !== undefined);
-  const kept = start === undefined ? {} : { [`title:${start}`]: section.title, [`label:${start}`]: section.label };
+  const inherited = draftOf(article).sections.findLast((draft) => draft.start <= start)?.label;
+  const label = section.isCorrected || section.label !== inherited ? section.label : undefined;
+  const kept = start === undefined ? {} : { [`title:${start}`]: section.title, [`label:${start}`]: label };
   changeSections(article, { cuts, [`title:${section.start}`]: undefined, [`label:${section.start}`]: undefined, ...kept });
 }
 

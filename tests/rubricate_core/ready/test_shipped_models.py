@@ -79,7 +79,7 @@ def test_generals_quick_way_to_cut_words_gives_its_tokenizers_pieces(test_split)
     assert len(lines) > 100 and tokenize(tokenizer, lines) == expected
 
 
-@pytest.mark.parametrize("name", READY_MODELS)
+@pytest.mark.parametrize("name", sorted(set(READY_MODELS) - {"contracts"}))  # which `fit` makes
 def test_each_has_pinned_sources_and_a_recipe_that_the_trainer_accepts(name):
     assert all(len(source["revision"]) == 40 for source in read_manifest(name)["sources"].values())
     recipe = read_recipe(name)

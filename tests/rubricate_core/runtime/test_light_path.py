@@ -53,7 +53,7 @@ def numbers_apart(value, numbers):
     return json.loads(json.dumps(value), parse_float=lambda text: numbers.append(float(text)))
 
 
-@pytest.mark.parametrize("name", READY_MODELS)
+@pytest.mark.parametrize("name", sorted(set(READY_MODELS) - {"contracts"}))
 def test_both_paths_give_the_same_spans_labels_and_scores(name):
     pipeline, ours, theirs = rubricate.pipeline(model=name, device="cpu"), [], []
     is_roles = name.startswith("abstracts")
