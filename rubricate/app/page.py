@@ -9,7 +9,7 @@ from typing import Any
 
 import gradio as gr
 
-from .jobs import PASTED, run_job
+from .jobs import PASTED, Upload, run_job
 from .tools import KEPT_SECONDS, TOOLS, shown_errors
 
 _CHOICES = [
@@ -23,26 +23,29 @@ _FRAME_STYLE = "width:100%;height:85vh;border:1px solid #999"
 _OWN_BASE = '<base href="about:srcdoc">'
 
 
-class _Uploads(gr.File):
-    """Gradio itself would download any address that a request gives as a file."""
+def _uploads_field(folder: Path) -> Any:
+    """It gives each file's name and content. Gradio itself would download any address that a request gives as a file.
 
-    def move_resource_to_block_cache(self, url_or_file_path: Any) -> str | None:
-        if url_or_file_path is not None and not Path(url_or_file_path).resolve().is_relative_to(self.GRADIO_CACHE):
+    A subclass will not do: for each, Gradio writes a file beside its source.
+    """
+
+    def uploaded(path: Any) -> str:
+        if not Path(path).resolve().is_relative_to(folder):
             raise gr.Error("Only uploaded files are read.", print_exception=False)
-        return url_or_file_path and str(url_or_file_path)
+        return str(path)
 
-    async def async_move_resource_to_block_cache(self, url_or_file_path: Any) -> str | None:
-        return self.move_resource_to_block_cache(url_or_file_path)
+    async def uploaded_later(path: Any) -> str:
+        return uploaded(path)
 
-    def preprocess(self, payload: Any) -> Any:
-        """Each file's name and content."""
-        files = [Path(self.move_resource_to_block_cache(file.path) or "") for file in payload or ()]
+    def read(payload: Any) -> list[Upload]:
+        files = [Path(uploaded(file.path)) for file in payload or ()]
         if gone := [file.name for file in files if not file.is_file()]:
             raise gr.Error(f"{html.escape(gone[0])} is no longer kept. Drop it in again.", print_exception=False)
         return [(file.name, file.read_bytes()) for file in files]
 
-    def get_block_name(self) -> str:
-        return "file"
+    field = gr.File(label="Files", file_count="multiple", height=190)
+    field.async_move_resource_to_block_cache, field.preprocess = uploaded_later, read
+    return field
 
 
 def build_page(folder: Path, most_megabytes: int) -> gr.Blocks:
@@ -72,7 +75,7 @@ def build_page(folder: Path, most_megabytes: int) -> gr.Blocks:
             f"Files are deleted after {KEPT_SECONDS // 60} minutes.</p>"
         )
         with gr.Row():
-            files = _Uploads(label="Files", file_count="multiple", height=190)
+            files = _uploads_field(folder)
             text = gr.Textbox(label="Or text", lines=6, max_lines=6)
         job = gr.Radio(_CHOICES, value="sections", label="What to do")
         labels = gr.Textbox(

@@ -13,7 +13,7 @@ FOUND, UNSURE, ABSENT = STATUSES = ("found", "unsure", "absent")
 # Chosen on validation, for a label with so many examples: the least chance that a found passage is right, and the
 # greatest that an absent label has any. The fewer examples, the more a label may differ from what the matcher knows.
 _EXAMPLES, _LEAST_RIGHT, _MOST_PRESENT = (2, 10, 100), (0.73, 0.66, 0.6), (0.1, 0.14, 0.3)
-_BY_NAME = {ENGLISH: (0.7, 0.145), MULTILINGUAL: (0.8, 0)}
+_BY_NAME = {ENGLISH: (0.7, 0.18), MULTILINGUAL: (0.8, 0)}
 _SAME_WORD, _SAME_HEADING = 0.95, 0.7
 _NEIGHBOURHOODS = (1, 4)
 _LEAST_DEVIATION, _LEAST_LOG_SHARE = 0.02, -12.0

@@ -41,7 +41,11 @@ class NameEvidence(NamedTuple):
     @property
     def doubt(self) -> np.ndarray:
         """The inputs of the layer that says how little the scores can be trusted: how well any heading fits."""
-        return self.names[..., 1:].max(1) * self.other[:, [_HEADED]]
+        return self.names[..., 1:].max(1) * self.headed_share[:, None]
+
+    @property
+    def headed_share(self) -> np.ndarray:
+        return self.other[:, _HEADED]
 
     @property
     def opens_heading(self) -> np.ndarray:

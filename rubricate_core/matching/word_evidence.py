@@ -13,6 +13,8 @@ _K1, _B = 1.2, 0.75
 # Any two words' vectors are about so alike.
 _LEAST_LIKENESS = 0.3
 _TINY = 1e-6
+# A clause on "anti-bribery" speaks of bribery.
+_PREFIXES = {"anti", "non", "post", "pre"}
 
 
 class _Texts:
@@ -45,7 +47,8 @@ class WordIndex:
 
     def evidence(self, label: str) -> tuple[dict[str, np.ndarray], float]:
         """Traits of each passage, and how widely the label's words are spread over the document."""
-        words = list(dict.fromkeys(content_words(label) or all_words(label))) or [label]
+        words = [word for word in dict.fromkeys(content_words(label)) if word not in _PREFIXES]
+        words = words or all_words(label) or [label]
         rarities, vector = self._meanings.rarities(words) + _TINY, self._meanings.vectors([label])[0]
         is_same = self._stems[:, None] == np.array(list(map(stem, words)))
         cosines = self._word_vectors @ self._meanings.vectors(words).T
