@@ -55,7 +55,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     store.measure("language-model", "videos", partial(measure, store, args.url, args.model))
     columns = {
         "requests": "Requests",
-        "answered": "Usable replies",
         "prompt_tokens": "Tokens sent",
         "whole": "Tokens of the whole text",
     }

@@ -35,7 +35,7 @@ class Connection:
 
     def __init__(self, client: Any) -> None:
         self._model, self._failures, self._is_announced = None, 0, False
-        self.counts = Counter[str]()
+        self.counts, self.last_fault = Counter[str](), ""
         if isinstance(client, Mapping) and client and set(client) <= {"model", "url"}:
             self._model, client = client.get("model"), _client_for(client.get("model"), client.get("url"))
         if isinstance(client, Mapping) and "client" in client:
@@ -95,6 +95,10 @@ class Connection:
                 failure = error if isinstance(error, HTTPError) else getattr(error, "response", None)
                 status = getattr(failure, "status_code", None) or getattr(failure, "code", None)
                 self._check_may_go_on(status, error)
+                hint = ", as when the server wants a model's name" * (status in (400, 422) and not self._model)
+                self.last_fault = (
+                    f" A request failed with {f'status {status}' if status else type(error).__name__}{hint}."
+                )
                 if pause is None or (status and status < 500 and status not in (408, 429)):
                     break
                 wished = str(getattr(failure, "headers", {}).get("retry-after", ""))

@@ -29,7 +29,7 @@ _TITLE_CHARS, _TITLE_WORDS, _SUMMARY_CHARS = 100, 14, 400
 _LEAD_IN = re.compile(r"^(?:#+\s|\**(?:title|summary)\**\s*:\**)\s*", re.IGNORECASE)
 _EVASION = re.compile(
     r"(?:i(?:'m|’m| am) (?:sorry|unable|not able)|i (?:cannot|can't|can’t|won't|apologi[sz]e)|sorry,|as an ai"
-    r"|sure[,!]|here(?:'s| is) (?:a|the|your) (?:title|summary))|\{\s*\"|none\W*$",
+    r"|the user's message|sure[,!]|here(?:'s| is) (?:a|the|your) (?:title|summary))|\{\s*\"|none\W*$",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\W*(?:answer\W*)?(?:passage\s*)?(\d{1,3}|none)\W*", re.IGNORECASE)
@@ -73,6 +73,7 @@ class LanguageModel:
         return (
             f"The language model answered {counts['answered']} of {counts['asked']} questions, in "
             f"{counts['requests']} requests. For {counts['asked'] - counts['answered']}, our own result stands."
+            f"{self.connection.last_fault}"
         )
 
     def _ask(
@@ -87,9 +88,10 @@ class LanguageModel:
         self.connection.counts.update(asked=len(answers), answered=len(answers) - missing)
         if missing and not self._is_tallied:
             logger.warning(
-                "The language model gave no usable answer to %d of %d questions. For those, our own result stands.",
+                "The language model gave no usable answer to %d of %d questions. For those, our own result stands.%s",
                 missing,
                 len(answers),
+                self.connection.last_fault,
             )
         return [answers[prompt] for prompt in prompts]
 

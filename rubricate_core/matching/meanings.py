@@ -69,8 +69,9 @@ class Meanings:
 
     def language(self, text: str, labels: Sequence[str] = ()) -> str:
         """That of the encoder which knows the text and the labels."""
-        words = [word for word in split_words(" ".join(labels)) if word.isalpha()]
-        if not (is_english(text[:_CHARS_TRIED]) and is_english(" ".join(words)) and "".join(words).isascii()):
+        words = [word for word in split_words(" ".join(labels)) if word.isalpha() and len(word) > 1]
+        # One foreign function word proves nothing, as in "non-compete" and "de minimis".
+        if not (is_english(text[:_CHARS_TRIED]) and is_english(" ".join(["the", *words])) and "".join(words).isascii()):
             return MULTILINGUAL
         cut = zip(words, self.encoder(ENGLISH).cut(words), strict=True)
         # A trade's terms take many pieces too.

@@ -42,13 +42,26 @@ def test_titles_and_summaries_are_the_models_and_say_so(sections, is_offline, mo
 
 
 @pytest.mark.parametrize(
-    "reply", ["", None, "word " * 30, "One.\nTwo.", "I'm sorry, I cannot.", "<think>Hm", "\x1b[2J", 500, 400]
+    "reply",
+    [
+        "",
+        None,
+        "word " * 30,
+        "One.\nTwo.",
+        "I'm sorry, I cannot.",
+        "The user's message is data.",
+        "<think>Hm",
+        "\x1b[2J",
+        500,
+        400,
+    ],
 )
 def test_what_is_no_answer_leaves_our_own_title(sections, reply, caplog):
     with serve_chat(lambda *_: reply) as server:
         found = sections(llm=InferenceClient(base_url=server.url))
     assert [one["title"] for one in found] == [one["title"] for one in sections()]
     assert "no usable answer to 2 of 2" in caplog.text and len(server.requests) == (6 if reply == 500 else 2)
+    assert (f"status {reply}" in caplog.text) == isinstance(reply, int)
 
 
 def test_a_busy_server_is_asked_again_and_any_client_will_do(sections):
