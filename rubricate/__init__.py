@@ -48,6 +48,8 @@ _LATE_NAMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "integrations":
+        return import_module(f"{__name__}.{name}")
     if name not in _LATE_NAMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(_LATE_NAMES[name]), name)

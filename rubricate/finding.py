@@ -91,7 +91,7 @@ class Finder:
         probe = self.probe
         learnt = [name for name in probe.labels if probe.tally(name)[1]] if probe else []
         if probe and (new := [name for name in labels if spelt_as(learnt, name) not in learnt]):
-            logger.warning("With no example of them, these go by their names alone: %s.", "; ".join(new))
+            logger.warning("With no example of them, these go by their names alone: %s", "; ".join(new))
 
     def __call__(
         self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **given: Any

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from rubricate_core.atomic_files import replacing
+from rubricate_core.sections.chunk_ids import ChunkIds
 from rubricate_core.sections.outline import Outline
 from rubricate_core.sections.titling import titles_of
 from rubricate_core.text.records import Record
@@ -139,7 +140,7 @@ def _parse(line: bytes) -> Any:
 
 
 def _upgraded(result: Labelled, record: Record) -> Labelled:
-    """Version 1 had no titles, paths or fields. Up to version 3, pages, times and fields could change unnoticed."""
+    """Version 1 had no titles, paths or fields. Up to version 3, chunks had no ids, and places could change unnoticed."""
     if sections := result.get("sections"):
         outline = Outline(as_document(record))
         extents = [(section["start"], section["end"]) for section in sections]
@@ -147,6 +148,9 @@ def _upgraded(result: Labelled, record: Record) -> Labelled:
             titles = titles_of(outline, extents, Ranker(ranker_path().read_bytes()))
             for section, title in zip(sections, titles, strict=True):
                 section |= {"title": title, "path": outline.path(section["start"])}
+        next_id = ChunkIds()
         for section, extent in zip(sections, extents, strict=True):
             section |= outline.place(*extent)
+            if "context" in section:
+                section["id"] = next_id(outline.document.origin, section["path"], section["text"])
     return {**result, "fields": dict(record.fields)}

@@ -29,6 +29,7 @@ _RUNNABLE = re.compile(
     r"|accelerate launch -m \S+ --dataset (?:labels|notes).*[^\\\n])$",
     re.M,
 )
+_FOUND_SCORE = re.compile(r"(?<=: found )[\d.]+")
 
 
 def blocks(page, language):
@@ -114,8 +115,12 @@ def test_the_readme_shows_real_output(users_folder, capsys):
     assert len(pairs) >= 4
     for command, shown in pairs:
         main(shlex.split(command))
-        pattern = ".*".join(map(re.escape, shown.split("…")))
-        assert re.fullmatch(pattern, printed := capsys.readouterr().out, re.DOTALL), printed
+        printed = capsys.readouterr().out
+        # `find` runs in int8, whose scores differ a little from one CPU to the next.
+        scores = [list(map(float, _FOUND_SCORE.findall(text))) for text in (shown, printed)]
+        pattern = ".*".join(map(re.escape, _FOUND_SCORE.sub("", shown).split("…")))
+        assert re.fullmatch(pattern, _FOUND_SCORE.sub("", printed), re.DOTALL), printed
+        assert scores[0] == pytest.approx(scores[1], abs=0.021)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=page_id)

@@ -1,4 +1,4 @@
-"""The four jobs, on uploads and pasted text. Nothing here opens a path or an address that a request names."""
+"""The jobs, on uploads and pasted text. Nothing here opens a path or an address that a request names."""
 
 import io
 from collections.abc import Callable, Iterable, Sequence
@@ -15,7 +15,13 @@ from ..labellers import open_labeller
 from ..labelling import label_records, layout_for, prepared, with_documents
 from ..writers import Labelled, Layout, write_records
 
-JOBS = {"chapters": SECTIONS_TASK, "sections": SECTIONS_TASK, "roles": ROLES_TASK, "find": FIND_TASK}
+JOBS = {
+    "chapters": SECTIONS_TASK,
+    "sections": SECTIONS_TASK,
+    "roles": ROLES_TASK,
+    "find": FIND_TASK,
+    "clauses": FIND_TASK,
+}
 PASTED = "pasted text"
 _CHARS_A_STEP = 20_000
 
@@ -46,14 +52,16 @@ def run_job(
     explain: bool = False,
     progress: Callable[[list[Any]], Iterable[Any]] = iter,
 ) -> Outcome:
-    """`labels` has a line for each, or commas. With none, `find` looks for the clauses that `contracts` knows."""
+    """`labels` has a line for each, or commas. `clauses` is `find` with the model `contracts`."""
     check_choice("job", job, JOBS)
     if not uploads:
         raise ValueError("Give a file, or some text.")
     options: dict[str, Any] = {"as_chapters": True} if job == "chapters" else {}
-    if labels.strip() and job in ("find", "sections"):
-        options["labels" if job == "find" else "candidate_labels"] = _labels(labels)
-    labeller, options = open_labeller(JOBS[job], "contracts" if job == "find" else None, quiet=True, **options)
+    if labels.strip() and job in ("find", "clauses", "sections"):
+        options["candidate_labels" if job == "sections" else "labels"] = _labels(labels)
+    elif job == "find":
+        raise ValueError("Say what to find: give a label or a question.")
+    labeller, options = open_labeller(JOBS[job], "contracts" if job == "clauses" else None, quiet=True, **options)
     labeller, options = prepared(
         labeller, options | ({"explain": True} if explain and labeller.work.can_explain else {})
     )

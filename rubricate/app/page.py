@@ -9,14 +9,16 @@ from typing import Any
 
 import gradio as gr
 
+from . import shelf
 from .jobs import PASTED, Upload, run_job
-from .tools import KEPT_SECONDS, TOOLS, shown_errors
+from .tools import TOOLS, shown_errors
 
 _CHOICES = [
     ("Chapters of a recording's subtitles", "chapters"),
     ("Sections of a document", "sections"),
     ("Roles of the sentences in abstracts", "roles"),
-    ("Find clauses or answers", "find"),
+    ("Find answers to your labels", "find"),
+    ("Find clauses in contracts", "clauses"),
 ]
 _FRAME_STYLE = "width:100%;height:85vh;border:1px solid #999"
 # Inside a frame, a link to a place in the report would otherwise load this page again.
@@ -38,10 +40,15 @@ def _uploads_field(folder: Path) -> Any:
         return uploaded(path)
 
     def read(payload: Any) -> list[Upload]:
+        """From then on a file is only in memory, for another run."""
         files = [Path(uploaded(file.path)) for file in payload or ()]
-        if gone := [file.name for file in files if not file.is_file()]:
+        for file in filter(Path.is_file, files):
+            shelf.uploads.put(str(file), data := file.read_bytes(), len(data))
+            file.unlink()
+        contents = [(file.name, shelf.uploads.get(str(file))) for file in files]
+        if gone := [name for name, data in contents if data is None]:
             raise gr.Error(f"{html.escape(gone[0])} is no longer kept. Drop it in again.", print_exception=False)
-        return [(file.name, file.read_bytes()) for file in files]
+        return contents
 
     field = gr.File(label="Files", file_count="multiple", height=190)
     field.async_move_resource_to_block_cache, field.preprocess = uploaded_later, read
@@ -72,7 +79,7 @@ def build_page(folder: Path, most_megabytes: int) -> gr.Blocks:
     with gr.Blocks(title="rubricate", analytics_enabled=False, fill_width=True) as page:
         gr.HTML(
             f"<h1>rubricate</h1><p>Drop in files, or paste a text. An upload may have {most_megabytes} MB. "
-            f"Files are deleted after {KEPT_SECONDS // 60} minutes.</p>"
+            f"Nothing is kept for more than {shelf.KEPT_SECONDS // 60} minutes after its last use.</p>"
         )
         with gr.Row():
             files = _uploads_field(folder)
@@ -80,7 +87,7 @@ def build_page(folder: Path, most_megabytes: int) -> gr.Blocks:
         job = gr.Radio(_CHOICES, value="sections", label="What to do")
         labels = gr.Textbox(
             label="Your labels or questions, one a line",
-            info="For finding, none means 26 kinds of contract clause. For sections they are optional.",
+            info="Optional for sections, and for contracts, where none means 26 kinds of clause.",
             lines=2,
         )
         start = gr.Button("Run", variant="primary")

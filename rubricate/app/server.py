@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from .shelf import KEPT_SECONDS, outlines, uploads
+
 LOOPBACK, PORT, MOST_MEGABYTES = "127.0.0.1", 7860, 50
 _SECONDS_BETWEEN_SWEEPS = 20
 
@@ -65,7 +67,6 @@ def serve(
         except ImportError as error:
             raise OSError('This needs the extra serve: pip install ".[serve]", in a clone of rubricate.') from error
         from .page import build_page
-        from .tools import KEPT_SECONDS, shelf
 
         page = build_page(folder, most_megabytes)
         _, url, _ = page.launch(
@@ -90,7 +91,8 @@ def serve(
             while True:
                 time.sleep(_SECONDS_BETWEEN_SWEEPS)
                 remove_older(folder, KEPT_SECONDS)
-                shelf.sweep()
+                uploads.sweep()
+                outlines.sweep()
         finally:
             page.close(verbose=False)
 

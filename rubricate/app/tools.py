@@ -4,8 +4,7 @@ import base64
 import binascii
 import json
 import secrets
-import threading
-import time
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,40 +12,7 @@ from typing import Any
 import gradio as gr
 
 from .jobs import PASTED, Upload, run_job
-
-KEPT_SECONDS = 600
-_MOST_KEPT_CHARS = 50_000_000
-
-
-class _Shelf:
-    """The sections of recent outlines, in memory alone, under keys that cannot be guessed."""
-
-    def __init__(self) -> None:
-        self._kept: dict[str, tuple[float, list[Any]]] = {}
-        self._lock = threading.Lock()
-
-    def put(self, sections: list[Any]) -> str:
-        with self._lock:
-            self._kept[key := secrets.token_urlsafe(12)] = time.monotonic(), sections
-            while len(self._kept) > 1 and sum(own[-1]["end"] for _, own in self._kept.values()) > _MOST_KEPT_CHARS:
-                del self._kept[next(iter(self._kept))]
-        return key
-
-    def get(self, key: str) -> list[Any]:
-        with self._lock:
-            if key not in self._kept:
-                raise ValueError(
-                    f"A document is kept for {KEPT_SECONDS // 60} minutes, and this one is not. Call outline again."
-                )
-            self._kept[key] = time.monotonic(), (sections := self._kept.pop(key)[1])
-        return sections
-
-    def sweep(self) -> None:
-        with self._lock:
-            self._kept = {key: own for key, own in self._kept.items() if time.monotonic() - own[0] < KEPT_SECONDS}
-
-
-shelf = _Shelf()
+from .shelf import KEPT_SECONDS, outlines
 
 
 @contextmanager
@@ -94,7 +60,7 @@ _INPUTS = """
 
 def _with_inputs(function: Any) -> Any:
     summary, _, more = function.__doc__.partition("\n")
-    function.__doc__ = f"{summary}\n{_INPUTS}{more.lstrip(chr(10))}"
+    function.__doc__ = f"{summary}\n{_INPUTS}{textwrap.indent(textwrap.dedent(more).strip(), ' ' * 8)}"
     return function
 
 
@@ -110,7 +76,8 @@ def _outlined(record: dict[str, Any]) -> dict[str, Any]:
         {"number": number, **{key: section[key] for key in shown if key in section}}
         for number, section in enumerate(record["sections"], start=1)
     ]
-    return {**record, "sections": entries, **({"document": shelf.put(record["sections"])} if entries else {})}
+    outlines.put(key := secrets.token_urlsafe(12), record["sections"], entries[-1]["end"] if entries else 0)
+    return {**record, "sections": entries, "document": key}
 
 
 def read_section(document: str, number: int) -> str:
@@ -121,7 +88,10 @@ def read_section(document: str, number: int) -> str:
         number: The section's number in the outline, from 1.
     """
     with shown_errors():
-        kept = shelf.get(document)
+        if (kept := outlines.get(document)) is None:
+            raise ValueError(
+                f"An outline is kept for {KEPT_SECONDS // 60} minutes, and this one is not. Ask for it again."
+            )
         if not 1 <= int(number) <= len(kept):
             raise ValueError(f"The document has the sections 1 to {len(kept)}.")
     return _as_json(kept[int(number) - 1])
@@ -149,12 +119,17 @@ def roles(text: str = "", file_name: str = "", file_base64: str = "") -> str:
 
 
 @_with_inputs
-def find(text: str = "", file_name: str = "", file_base64: str = "", labels: str = "") -> str:
+def find(
+    text: str = "", file_name: str = "", file_base64: str = "", labels: str = "", is_contract: bool = False
+) -> str:
     """Say where a document answers each label or question, in its own words: found, unsure or absent.
 
-    labels: Names or questions, one a line. By default, 26 kinds of contract clause.
+    labels: Names or questions, one a line.
+    is_contract: Use the model that knows 26 kinds of clause. Without labels, it looks for all of them.
     """
-    return _as_json({"documents": _results("find", (text, file_name, file_base64), labels)})
+    return _as_json(
+        {"documents": _results("clauses" if is_contract else "find", (text, file_name, file_base64), labels)}
+    )
 
 
 TOOLS = (outline, read_section, sections, chapters, roles, find)

@@ -103,7 +103,7 @@ class _Step:
         before = is_one_of_many.set(self._home != (_RUN, os.getpid()))
         try:
             self._labeller = self._labeller or open_labeller(self.task, quiet=True, **self._making)[0]
-            results = label_records(self._labeller, [record for _, record in read], num_workers=0, **self.options)
+            results = label_records(self._labeller, [record for _, record in read], **self.options | {"num_workers": 0})
         finally:
             is_one_of_many.reset(before)
         placed = [

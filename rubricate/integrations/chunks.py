@@ -106,7 +106,7 @@ def chunk_ids(origins: Iterable[str], results: Iterable[list[Section]]) -> list[
     ]
 
 
-def chunk_metadata(section: Section, inherited: Mapping[str, Any], with_offsets: bool) -> dict[str, Any]:
+def chunk_metadata(section: Section, inherited: Mapping[str, Any], with_offsets: bool = False) -> dict[str, Any]:
     """Ours are strings and numbers alone, and none is empty, so that any vector store takes them."""
     own: dict[str, Any] = {
         "title": section["title"],

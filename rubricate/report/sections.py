@@ -74,7 +74,7 @@ def _parts(section: dict[str, Any]) -> Iterator[dict[str, Any]]:
     units = [
         {
             "start": one["start"],
-            "seconds": one.get("seconds"),
+            "seconds": one.get("seconds", section.get("seconds")),
             "kind": one.get("kind", "prose"),
             "text": text[start:end],
         }

@@ -13,7 +13,8 @@ FOUND, UNSURE, ABSENT = STATUSES = ("found", "unsure", "absent")
 # Chosen on validation, for a label with so many examples: the least chance that a found passage is right, and the
 # greatest that an absent label has any. The fewer examples, the more a label may differ from what the matcher knows.
 _EXAMPLES, _LEAST_RIGHT, _MOST_PRESENT = (2, 10, 100), (0.73, 0.66, 0.6), (0.1, 0.14, 0.3)
-_BY_NAME = {ENGLISH: (0.7, 0.18), MULTILINGUAL: (0.8, 0)}
+_BY_NAME = {ENGLISH: (0.6, 0.18), MULTILINGUAL: (0.8, 0)}
+_LEAST_RIGHT_WITHOUT_HEADING = 0.92
 _SAME_WORD, _SAME_HEADING = 0.95, 0.7
 _NEIGHBOURHOODS = (1, 4)
 _LEAST_DEVIATION, _LEAST_LOG_SHARE = 0.02, -12.0
@@ -130,10 +131,11 @@ def judge(weights: Weights, evidence: Evidence, label: int, taught: Taught | Non
 
 
 def _bounds_by_name(evidence: Evidence, label: int, best: int) -> tuple[float, float]:
-    """Likeness alone shows the subject, and not the answer. So a name is found only by all its words or by a heading,
-    and is never absent where a passage has all its words.
+    """Likeness alone shows the subject, and not the answer. So a name is found by a heading, or else only by all its
+    words and a high score. It is never absent where a passage has all its words.
     """
     traits, (least_right, most_present) = evidence.traits[label], _BY_NAME[evidence.language]
     has_words = traits[:, WORST_WORD] > _SAME_WORD
-    is_named = has_words[best] or traits[best, FIRST_OF_HEADING + 1] > _SAME_HEADING
-    return least_right if is_named else 1, 0 if has_words.any() else most_present
+    if traits[best, FIRST_OF_HEADING + 1] <= _SAME_HEADING:
+        least_right = _LEAST_RIGHT_WITHOUT_HEADING if has_words[best] else 1
+    return least_right, 0 if has_words.any() else most_present

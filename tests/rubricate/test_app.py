@@ -53,10 +53,14 @@ def test_the_page_gives_the_report_names_a_broken_file_and_asks_no_other_host(ap
         report.locator(".outline a").last.click()
         assert report.locator(".chapters pre").text_content().startswith("0:00 Mine\n")
         assert "broken.pdf" in page.text_content("#faults") and elsewhere == []
+        assert not list(app.folder.rglob("episode.srt"))
         with page.expect_download() as download:
             page.locator("a[download='chapters.xlsx']").click()
         download.value.save_as(tmp_path / "out.xlsx")
         assert openpyxl.load_workbook(tmp_path / "out.xlsx").active.max_row > 4
+        page.get_by_label("Sections of").check()
+        page.get_by_role("button", name="Run").click()
+        page.locator("a[download='sections.xlsx']").wait_for()
 
 
 def test_the_api_takes_text_and_files_but_reads_no_path(app):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -17,8 +18,10 @@ from rubricate_core.finding.example_files import read_examples
 from rubricate_core.matching.meanings import meanings
 from rubricate_core.ready.sources import HubOptions
 from tests.support.documents import DOCUMENTS, WIND, subtitles
+from tests.support.hub import hub_environment, serve_hub
 from tests.support.paths import ROOT
 from tests.support.processes import run_json
+from train_scripts.ready.clause_kinds import CLAUSE_KINDS
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("ready")]
 
@@ -94,18 +97,18 @@ def test_an_odd_document_has_an_item_for_each_label_and_nothing_is_found(text):
 
 
 def test_a_trades_english_terms_are_not_taken_for_foreign():
-    names = [
+    english = [
         "exclusivity",
         "indemnification",
-        "severability",
         "pathophysiology",
-        "Haftung",
-        "Datenschutz",
-        "résiliation",
+        "non compete",
+        "Is a party's die cast?",
+        *CLAUSE_KINDS,
     ]
-    assert [meanings(HubOptions()).language(SOFTWARE, [name]) for name in names] == ["english"] * 4 + [
-        "multilingual"
-    ] * 3
+    foreign = ["Haftung", "Datenschutz", "résiliation", "Wer haftet und wann ist das?"]
+    assert [
+        name for name in (*english, *foreign) if meanings(HubOptions()).language(SOFTWARE, [name]) != "english"
+    ] == foreign
 
 
 def test_between_languages_a_name_is_never_absent():
@@ -148,10 +151,25 @@ def test_examples_teach_a_label_and_fit_keeps_it(tmp_path):
         rubricate.find(new, model=tmp_path / "copy")
 
 
+PUSH_AND_LOAD = """
+import json, sys, rubricate, transformers
+model = transformers.AutoModel.from_pretrained(rubricate.ready_model("contracts"), trust_remote_code=True)
+model.push_to_hub("someone/clauses")
+remote = transformers.pipeline(model="someone/clauses", trust_remote_code=True)
+print(json.dumps([remote(sys.argv[1], "insurance"), rubricate.find(sys.argv[1], "insurance", model="someone/clauses")]))
+"""
+
+
+def test_a_finder_is_pushed_and_loaded_by_its_id():
+    with serve_hub() as hub:
+        found = run_json(PUSH_AND_LOAD, CLEANING, env=hub_environment(hub, os.environ["HF_HOME"]))
+    assert found == [rubricate.find(CLEANING, "insurance", model="contracts")] * 2 and hub.private["someone/clauses"]
+
+
 def test_examples_add_to_a_model(caplog):
     labels = ["K7", "insurance", "mooring"]
     findings = rubricate.find(CLEANING, labels, examples=list(map(example, range(3))), model="contracts")
-    assert findings[1] == rubricate.find(CLEANING, labels, model="contracts")[1] and "alone: mooring." in caplog.text
+    assert findings[1] == rubricate.find(CLEANING, labels, model="contracts")[1] and "alone: mooring" in caplog.text
 
 
 def test_it_needs_no_torch():

@@ -149,7 +149,8 @@ def test_parquet_has_the_steps_rows_and_every_output_its_source(options, tmp_pat
     Path("rows.csv").write_text("id,text\nr1,Wave.\n")
     command = ["--model", options["model"], "--max-chars", "40", "--output"]
     main(["sections", "a.md", "--context", *command, "chunks.parquet"])
-    ours = Sections(return_context=True, **options)(pa.table({"source": ["a.md"], "text": [TEXT]}))
+    files = pa.table({"source": ["a.md"], "bytes": [TEXT.encode()]})
+    ours = Sections("bytes", return_context=True, **options)(files).drop_columns("record_id")
     assert pyarrow.parquet.read_table("chunks.parquet").select(ours.column_names).to_pylist() == ours.to_pylist()
     for ending in ("txt", "md", "jsonl", "csv", "html"):
         main(["sections", "rows.csv", *command, f"out.{ending}"])

@@ -67,7 +67,7 @@ def test_langchain_counts_with_a_tokenizer(model, sector_model):
 
 
 def test_llama_index_finds_a_node_and_serialises_the_parser(model):
-    parser = SectionNodeParser(chunk_size=50, chunk_overlap=0, model=model, min_chars=10)
+    parser = SectionNodeParser(chunk_size=50, chunk_overlap=0, model=model, min_chars=10, add_start_index=True)
     documents = [llama.Document(text=TEXT, metadata={"title": "Notes"})]
     nodes = IngestionPipeline(transformations=[parser]).run(documents=documents)
     for node in nodes:
@@ -115,7 +115,7 @@ def test_files_keep_their_pages_and_a_broken_one_warns(model, shared, tmp_path):
 
 def test_other_is_no_label():
     section = {"title": "Tides", "path": [], "label": "Other", "start": 0, "end": 5}
-    assert chunk_metadata(section, {}) == {"title": "Tides", "start_index": 0, "end_index": 5}
+    assert chunk_metadata(section, {}, True) == {"title": "Tides", "start_index": 0, "end_index": 5}
 
 
 def test_an_overlap_must_be_smaller_than_a_chunk(model):

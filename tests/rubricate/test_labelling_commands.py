@@ -108,7 +108,7 @@ def test_mistakes_end_in_a_message(command, tmp_path, arguments, message):
 def test_a_closed_pipe_ends_quietly(model_folders, tmp_path):
     corpora.write_jsonl(tmp_path / "in", corpora.abstracts(600))
     process = start(["-m", "rubricate", "roles", tmp_path / "in", "--quiet", "--model", model_folders["roles"]])
-    assert process.stdout.readline() == "[farm-0]\n"
+    assert process.stdout.readline().startswith("[farm-0 in ")
     process.stdout.close()
     assert process.stderr.read() == ""
     finish(process)
