@@ -140,7 +140,7 @@ def _parse(line: bytes) -> Any:
 
 
 def _upgraded(result: Labelled, record: Record) -> Labelled:
-    """Version 1 had no titles, paths or fields. Up to version 3, chunks had no ids, and places could change unnoticed."""
+    """Version 1 had no titles, paths or fields. Up to version 3, chunks had no ids, and places went unchecked."""
     if sections := result.get("sections"):
         outline = Outline(as_document(record))
         extents = [(section["start"], section["end"]) for section in sections]
