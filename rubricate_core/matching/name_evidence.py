@@ -16,8 +16,10 @@ from .terms import all_words, content_words
 
 # How a sentence's own evidence is mixed: the table's cosine, the encoder's cosine, its tokens', and
 # the text under known headings. Fitted freely, the mix did far worse in another trade, so it is chosen on validation.
-_MIX = {ENGLISH: (2.0, 1.4, 1.2, 5.3), MULTILINGUAL: (1.0, 2.5, 1.2, 2.5)}
-_CENTRING, _KNOWN_PLACE, _LONG_NAME = 0.9, 0.12, 0.25
+_MIX = {ENGLISH: (1.9, 1.6, 1.1, 5.8), MULTILINGUAL: (1.0, 2.5, 1.2, 2.5)}
+_CENTRING, _KNOWN_PLACE, _LONG_NAME = 0.85, 0.21, 0.25
+# In characters. A sentence counts by the root of its length.
+_USUAL_SENTENCE, _LONG_SENTENCE = 100, 250
 _UNLIKE = 0.2
 # Places among the inputs for "Other".
 _HEADED, _UNMATCHED = 3, 4
@@ -48,6 +50,10 @@ class NameEvidence(NamedTuple):
         return self.other[:, _HEADED]
 
     @property
+    def log_chances(self) -> np.ndarray:
+        return self.changes[:, 0]
+
+    @property
     def opens_heading(self) -> np.ndarray:
         return self.changes[:, 2:4].sum(1) > 0
 
@@ -75,6 +81,7 @@ def name_evidence(meanings: Meanings, outline: Outline, chances: np.ndarray, lab
     mixed -= _CENTRING * mixed.mean(0) * len(mixed) / (len(mixed) + _FEW_SENTENCES)
     lengths = np.log([len(all_words(name)) or 1 for name in label_texts(dict.fromkeys(labels, ""))])
     mixed += _KNOWN_PLACE * known_place + _LONG_NAME * (lengths - lengths.mean())
+    mixed *= np.sqrt(np.minimum(list(map(len, document.sentences)), _LONG_SENTENCE) / _USUAL_SENTENCE)[:, None]
 
     paths = _paths(outline, run_ins)
     fits = _heading_fits(meanings, {name for path in paths for name in path}, labels, language)

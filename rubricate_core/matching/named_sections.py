@@ -15,10 +15,10 @@ from .name_evidence import NameEvidence, name_evidence
 
 PARTS = ("names", "other", "changes", "doubt")
 # Added to those parts' logits, and chosen on validation: a user's names cover more of her text than ours did in
-# training, and her trade is less known. Her headings also say more.
-_LEANINGS, _UNMATCHED_HEADING = (0, -0.35, -1.25, 1.2), 0.9
+# training, and her trade is less known. Her headings, and the model's boundaries, also say more.
+_LEANINGS, _UNMATCHED_HEADING, _BOUNDARY = (0, -0.35, 0, 1.2), 0.9, 0.3
 # Without headings, each name beyond the fourth makes it likelier that one fits.
-_OTHER_A_NAME, _FEW_NAMES = -0.25, 4
+_OTHER_A_NAME, _FEW_NAMES = -0.5, 4
 # A short or an unbroken text has little else to show where a label changes.
 _CHANGE_IN_FEW_PARAGRAPHS = 2.0
 
@@ -45,7 +45,7 @@ def chained(weights: Weights, evidence: NameEvidence, follows_heading: np.ndarra
     )
     other += _UNMATCHED_HEADING * evidence.is_unmatched
     other += _OTHER_A_NAME * np.log(names.shape[1] / _FEW_NAMES) * (1 - evidence.headed_share)
-    changes += _CHANGE_IN_FEW_PARAGRAPHS * (not evidence.has_many_paragraphs)
+    changes += _BOUNDARY * evidence.log_chances + _CHANGE_IN_FEW_PARAGRAPHS * (not evidence.has_many_paragraphs)
     # At a heading, the label is always drawn anew.
     changes = np.maximum(sigmoid(changes), evidence.opens_heading) * ~follows_heading + 1e-9
     smoothed, doubt = _smoothed(np.column_stack([names, other]), changes.clip(max=1)), sigmoid(doubt)[:, None]

@@ -65,7 +65,7 @@ editors.findings = {
   editsFrom(article, { text, clauses, labels }) {
     if (text !== documentOf(article).text) return null;
     const spans = (label) => clauses.filter((clause) => clause.label === label).map(({ start, end }) => [Number(start), Number(end)]);
-    const names = labels ? Object.keys(labels) : documentOf(article).findings.map((finding) => finding.label);
+    const names = Array.isArray(labels) ? labels : labels ? Object.keys(labels) : documentOf(article).findings.map((finding) => finding.label);
     return Object.fromEntries(names.map((label) => [`answer:${label}`, spans(label)]));
   },
 
