@@ -21,7 +21,7 @@ def cell(scores: Mapping[str, Any] | None, *keys: str, scale: float = 100, digit
         return NOT_RUN
     value: Any = scores
     for key in keys:
-        if key not in value:
+        if value.get(key) is None:
             return "–"
         value = value[key]
     return f"{value * scale:.{digits}f}"

@@ -8,6 +8,7 @@ from datasets import concatenate_datasets
 
 from dataset_scripts import CorpusError, corpus_kind, load_corpus
 from modeling_intent import IntentModel
+from rubricate_core.task import FIND_TASK
 from train_scripts.corpora.seen_documents import leak_warning
 from train_scripts.corpora.splits import Split
 from train_scripts.scoring.intent import score_intent
@@ -39,6 +40,8 @@ def evaluate_model(
         raise CorpusError(f"{dataset} has no {split} split; it has {', '.join(map(str, corpus))}.")
     documents = concatenate_datasets(list(corpus.values())) if split == "all" else corpus[split]
     loaded: Any = pipeline(model=model, device=device, fast=fast).model
+    if loaded.config.task == FIND_TASK:
+        raise ValueError("A model for find is not scored on a corpus. `fit --task find` reports on its examples.")
     is_intent = isinstance(loaded, IntentModel)
     if (kind := corpus_kind(documents)) != ("abstracts" if is_intent else "articles"):
         raise CorpusError(f"{dataset} holds {kind}, which a model for {loaded.config.task} cannot be scored on.")

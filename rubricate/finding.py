@@ -89,7 +89,7 @@ class Finder:
 
     def note_unlearnt(self, labels: Iterable[str]) -> None:
         probe = self.probe
-        learnt = [name for name in probe.labels if probe.tally(name)[1]] if probe else []
+        learnt = [name for name in probe.labels if probe.tally(name).present] if probe else []
         if probe and (new := [name for name in labels if spelt_as(learnt, name) not in learnt]):
             logger.warning("With no example of them, these go by their names alone: %s", "; ".join(new))
 

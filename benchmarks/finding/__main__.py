@@ -8,6 +8,7 @@ from functools import partial
 
 from ..page import cell, table, write_blocks
 from ..store import Store, argument_parser, store_of
+from .elsewhere import CORPORA, WAYS, measure_elsewhere
 from .measures import measure_examples, measure_names, measure_questions, measure_setfit, measure_unseen_names
 
 _MEASURES = {
@@ -16,6 +17,7 @@ _MEASURES = {
     "find-questions": measure_questions,
     "find-unseen": measure_unseen_names,
     "find-setfit": measure_setfit,
+    "find-elsewhere": measure_elsewhere,
 }
 _ROWS = {
     "find-unseen": "Names alone, which the matcher was fitted without",
@@ -42,6 +44,12 @@ def write_tables(store: Store) -> None:
         }
         rows = [[title, *(cell(store.get(name), group, key) for key in _COLUMNS)] for name, title in names.items()]
         blocks[group] = table([f"The {group} kinds", *_COLUMNS.values()], rows)
+    rows = [
+        [f"`{corpus}`", title, *(cell(store.get("find-elsewhere"), corpus, way, key) for key in _COLUMNS)]
+        for corpus in CORPORA
+        for way, title in WAYS.items()
+    ]
+    blocks["elsewhere"] = table(["Corpus", "Given", *_COLUMNS.values()], rows)
     questions, systems = store.get("find-questions"), {"ours": "`find`", "bm25": "BM25", "minilm": "MiniLM"}
     rows = [
         [title, *(cell(questions, "systems", name, key) for key in ("first", "error"))]

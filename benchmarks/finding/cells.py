@@ -34,8 +34,8 @@ class Cell(NamedTuple):
         return cls(label, verdict.status, float(verdict.chances[0]), bool(answers), is_right[0], any(is_right), chars)
 
 
-def _share(values: Iterable[bool]) -> float:
-    return fmean(list(values) or [0])
+def _share(values: Iterable[bool]) -> float | None:
+    return fmean(listed) if (listed := list(values)) else None
 
 
 def score_cells(cells: Sequence[Cell]) -> Scores:

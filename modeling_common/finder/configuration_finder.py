@@ -13,6 +13,7 @@ class FinderConfig(PortableConfig):
         descriptions: For those that have one.
         language: `english` or `multilingual`: the encoder whose vectors it reads.
         input_size: A passage's hashed words, and its vector.
+        tally_size: How many sums it keeps of each label's examples.
     """
 
     model_type = "rubricate-finder"
@@ -22,6 +23,7 @@ class FinderConfig(PortableConfig):
     descriptions: dict[str, str] | None = None
     language: str = "english"
     input_size: int = 1
+    tally_size: int = 5
 
     def __post_init__(self, **kwargs: Any) -> None:
         self.id2label = self.id2label or {}

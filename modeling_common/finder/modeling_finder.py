@@ -24,7 +24,7 @@ class FinderModel(PortableModel):
         super().__init__(config)
         self.processor = processor or FinderProcessor()
         self.weights = nn.Parameter(torch.zeros(len(config.labels), config.input_size))
-        self.tallies = nn.Parameter(torch.zeros(len(config.labels), 4), requires_grad=False)
+        self.tallies = nn.Parameter(torch.zeros(len(config.labels), config.tally_size), requires_grad=False)
         self.post_init()
 
     def check_processor(self) -> None:

@@ -13,7 +13,7 @@ _MOST_BYTES = 1 << 20
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
     """The key and the text would go along."""
 
-    def redirect_request(self, *_: Any) -> None:  # type: ignore[override]
+    def redirect_request(self, *_: Any) -> None:
         return None
 
 

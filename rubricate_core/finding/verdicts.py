@@ -7,13 +7,18 @@ import numpy as np
 from rubricate_core.matching.evidence import BM25, COSINE, FIRST_OF_HEADING, TELLING_WORDS, WORST_WORD, Evidence
 from rubricate_core.matching.fitted_layers import Weights, run_layers
 from rubricate_core.matching.meanings import ENGLISH, MULTILINGUAL
+from rubricate_core.matching.probe import Tally
 from rubricate_core.task import sigmoid
 
 FOUND, UNSURE, ABSENT = STATUSES = ("found", "unsure", "absent")
 # Chosen on validation, for a label with so many examples: the least chance that a found passage is right, and the
 # greatest that an absent label has any. The fewer examples, the more a label may differ from what the matcher knows.
 _EXAMPLES, _LEAST_RIGHT, _MOST_PRESENT = (2, 10, 100), (0.73, 0.66, 0.6), (0.1, 0.14, 0.3)
-_BY_NAME = {ENGLISH: (0.6, 0.18), MULTILINGUAL: (0.8, 0)}
+_LEAST_RIGHT_BY_NAME, _MOST_PRESENT_BY_NAME = {ENGLISH: 0.6, MULTILINGUAL: 0.8}, 0.18
+# In other text than agreements the chances mean less. So each bound holds only for a label whose own examples bear it
+# out: enough had a right passage first, or few enough had any.
+_LEAST_RIGHT_ELSEWHERE, _LEAST_HITS, _MOST_PRESENT_ELSEWHERE = 0.8, 0.8, 0.08
+_MOST_USUAL = 0.35
 _LEAST_RIGHT_WITHOUT_HEADING = 0.92
 _SAME_WORD, _SAME_HEADING = 0.95, 0.7
 _NEIGHBOURHOODS = (1, 4)
@@ -24,7 +29,7 @@ class Taught(NamedTuple):
     """A probe's score for each passage, and its tally for the label."""
 
     scores: np.ndarray
-    tally: np.ndarray
+    tally: Tally
 
 
 class Verdict(NamedTuple):
@@ -93,7 +98,7 @@ def by_name(weights: Weights, evidence: Evidence, label: int) -> tuple[np.ndarra
 
 def taught_inputs(shares: np.ndarray, logits: np.ndarray, taught: Taught) -> np.ndarray:
     """A probe's scores are the lower, the fewer examples it had. Those examples' own scores give the scale."""
-    scores, (count, present, right, other) = taught.scores, taught.tally
+    scores, (count, present, right, other, _) = taught.scores, taught.tally
     usual_right, usual_other = right / max(present, 1), other / max(count, 1)
     scaled = (scores - usual_other) / (abs(usual_right - usual_other) + 0.1)
     odds = np.log((present + 1) / (count - present + 1))
@@ -116,11 +121,9 @@ def taught_verdict_inputs(inputs: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 def judge(weights: Weights, evidence: Evidence, label: int, taught: Taught | None = None) -> Verdict:
     shares, logits = by_name(weights, evidence, label)
-    if taught is not None and taught.tally[1]:
+    if taught is not None and taught.tally.present:
         shares, logits = by_examples(weights, taught_inputs(shares, logits, taught))
-        least_right, most_present = (
-            np.interp(taught.tally[0], _EXAMPLES, own) for own in (_LEAST_RIGHT, _MOST_PRESENT)
-        )
+        least_right, most_present = _bounds_by_examples(evidence, taught.tally)
     else:
         least_right, most_present = _bounds_by_name(evidence, label, int(shares.argmax()))
     order = np.argsort(-shares, kind="stable")
@@ -130,12 +133,23 @@ def judge(weights: Weights, evidence: Evidence, label: int, taught: Taught | Non
     return Verdict(status, order, chances, presence)
 
 
+def _bounds_by_examples(evidence: Evidence, tally: Tally) -> tuple[float, float]:
+    if evidence.is_agreement:
+        least_right, most_present = (np.interp(tally.examples, _EXAMPLES, own) for own in (_LEAST_RIGHT, _MOST_PRESENT))
+        return float(least_right), float(most_present)
+    # Both shares lean to doubt while there are few examples.
+    is_found_well = (tally.hits + 0.5) / (tally.present + 1.5) >= _LEAST_HITS
+    is_rare = (tally.present + 1) / (tally.examples + 2) < _MOST_USUAL
+    return _LEAST_RIGHT_ELSEWHERE if is_found_well else 1, _MOST_PRESENT_ELSEWHERE if is_rare else 0
+
+
 def _bounds_by_name(evidence: Evidence, label: int, best: int) -> tuple[float, float]:
     """Likeness alone shows the subject, and not the answer. So a name is found by a heading, or else only by all its
-    words and a high score. It is never absent where a passage has all its words.
+    words and a high score. It is never absent where a passage has all its words. Nor is it outside agreements, where
+    an answer is often quite unlike its name, as "supported by a scholarship" is unlike "funding".
     """
-    traits, (least_right, most_present) = evidence.traits[label], _BY_NAME[evidence.language]
+    traits, least_right = evidence.traits[label], _LEAST_RIGHT_BY_NAME[evidence.language]
     has_words = traits[:, WORST_WORD] > _SAME_WORD
     if traits[best, FIRST_OF_HEADING + 1] <= _SAME_HEADING:
         least_right = _LEAST_RIGHT_WITHOUT_HEADING if has_words[best] else 1
-    return least_right, 0 if has_words.any() else most_present
+    return least_right, _MOST_PRESENT_BY_NAME if evidence.is_agreement and not has_words.any() else 0

@@ -10,12 +10,15 @@ import numpy as np
 
 from rubricate_core.runtime.hub_encoder import HubEncoder
 
-from .meanings import Meanings, unit
+from .meanings import ENGLISH, Meanings, unit
 from .passages import Passage
 from .word_evidence import WordIndex
 
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|_|(?<=\w)\.(?=\w)")
 _OPENING_CHARS = 120
+# Every contract of the training split is more like this, and no paper, manual, meeting or clinical note that was tried.
+_AGREEMENT = "Either party may terminate this agreement. The company shall not be liable under these terms."
+_AGREEMENT_LIKENESS = 0.3
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Evidence:
         label_traits: (L, 2): how widely its words are spread over the document, and how long that is.
         forms: (P, 3): whether a passage opens its clause, whether it has a heading, and its length.
         vectors: (P, width), the encoder's.
+        is_agreement: Whether it reads as an English contract, like those that the verdicts were calibrated on.
     """
 
     language: str
@@ -33,6 +37,7 @@ class Evidence:
     label_traits: np.ndarray
     forms: np.ndarray
     vectors: np.ndarray
+    is_agreement: bool
 
 
 # Places among the traits.
@@ -50,14 +55,22 @@ def gather_evidence(
 ) -> Evidence:
     """Each passage is encoded once. No label's evidence depends on another."""
     index = WordIndex(meanings, text, passages)
-    vectors, encoded = _encoded(meanings.encoder(language), text, passages, labels)
+    vectors, encoded = _encoded(encoder := meanings.encoder(language), text, passages, labels)
     traits, label_traits = [], []
     for label, by_encoder in zip(labels, encoded, strict=True):
         by_words, spread = index.evidence(label)
         traits.append(np.column_stack([*by_words.values(), by_encoder]).astype(np.float32))
         label_traits.append([spread, np.log(len(passages))])
     forms = np.column_stack([[(not passage.rank, bool(passage.heading)) for passage in passages], index.log_sizes])
-    return Evidence(language, np.array(traits), np.array(label_traits, np.float32), forms.astype(np.float32), vectors)
+    return Evidence(
+        language,
+        np.array(traits),
+        np.array(label_traits, np.float32),
+        forms.astype(np.float32),
+        vectors,
+        language == ENGLISH
+        and bool(unit(vectors.mean(0)) @ _label_states(encoder, _AGREEMENT)[0] > _AGREEMENT_LIKENESS),
+    )
 
 
 @lru_cache(maxsize=512)

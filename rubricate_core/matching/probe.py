@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from .passages import Passage
 from .terms import all_words, content_words, stem
 
 # Stored models depend on these.
-BUCKETS, VECTOR_SIZE = 1 << 15, 384
+BUCKETS, VECTOR_SIZE, TALLY_SIZE = 1 << 15, 384, 5
 _PAIR_WEIGHT, _HEADING_WEIGHT, _VECTOR_WEIGHT = 0.6, 1.5, 0.7
 _RIDGE = 0.3
 # So that a model tells nothing of one document's own words.
@@ -46,14 +46,29 @@ class Terms:
         return cls(places.astype(np.int64), hashes, (values * (1 - 2 * (hashes >> 31))).astype(np.float32))
 
 
+class Tally(NamedTuple):
+    """Sums over a label's examples, each scored without itself.
+
+    Args:
+        present: How many had the label.
+        right, other: The best scores of their right passages, and of their others.
+        hits: How many had a right passage first.
+    """
+
+    examples: float
+    present: float
+    right: float
+    other: float
+    hits: float
+
+
 @dataclass(frozen=True)
 class Probe:
     """
     Args:
         labels: Each one's description, or an empty string.
         weights: (labels, BUCKETS + VECTOR_SIZE).
-        tallies: (labels, 4), over the examples, each scored without itself: how many there were, how many had the
-            label, the sum of their right passages' best scores, and that of their other passages' best.
+        tallies: (labels, TALLY_SIZE), each a `Tally`.
     """
 
     labels: dict[str, str]
@@ -68,7 +83,7 @@ class Probe:
         if not names:
             return None
         weights, tallies = (tensors[name].astype(np.float32) for name in ("weights", "tallies"))
-        if weights.shape != (len(names), BUCKETS + VECTOR_SIZE) or tallies.shape != (len(names), 4):
+        if weights.shape != (len(names), BUCKETS + VECTOR_SIZE) or tallies.shape != (len(names), TALLY_SIZE):
             raise ValueError(f"its weights do not fit its {len(names)} labels")
         labels = {name: (config["descriptions"] or {}).get(name, "") for name in names}
         return cls(labels, config["language"], weights, tallies)
@@ -78,8 +93,8 @@ class Probe:
         by_terms = np.bincount(terms.passages, weights[terms.hashes % BUCKETS] * terms.values, len(vectors))
         return by_terms + _VECTOR_WEIGHT * vectors @ weights[BUCKETS:]
 
-    def tally(self, label: str) -> np.ndarray:
-        return self.tallies[list(self.labels).index(label)]
+    def tally(self, label: str) -> Tally:
+        return Tally(*self.tallies[list(self.labels).index(label)].tolist())
 
 
 @dataclass(frozen=True)
@@ -92,7 +107,8 @@ class Lesson:
 
 
 def tally_of(scores: np.ndarray, is_right: np.ndarray) -> np.ndarray:
-    return np.array([1, is_right.any(), scores[is_right].max(initial=0), scores[~is_right].max(initial=0)])
+    right, other = scores[is_right].max(initial=0), scores[~is_right].max(initial=0)
+    return np.array(Tally(1, float(is_right.any()), right, other, float(is_right[scores.argmax()])), float)
 
 
 def solve_probe(
@@ -102,7 +118,7 @@ def solve_probe(
     import scipy.linalg
 
     labels = {**(base.labels if base else {}), **labels}
-    probe = Probe(labels, language, np.zeros((len(labels), BUCKETS + VECTOR_SIZE)), np.zeros((len(labels), 4)))
+    probe = Probe(labels, language, np.zeros((len(labels), BUCKETS + VECTOR_SIZE)), np.zeros((len(labels), TALLY_SIZE)))
     if base:
         probe.weights[: len(base.labels)], probe.tallies[: len(base.labels)] = base.weights, base.tallies
     checks = [{name: probe.scores(name, one.terms, one.vectors) for name in one.answers} for one in lessons]

@@ -240,3 +240,31 @@ def test_on_real_contracts_the_ready_model_is_right_where_it_decides(shared):
     ]
     decided = [(status == "found") == is_present for status, is_present in cells if status != "unsure"]
     assert len(decided) > 0.7 * len(cells) and sum(decided) > 0.9 * len(decided)
+
+
+def study(number, is_funded):
+    thanks = f"This work was supported by the {['Alder', 'Birch', 'Cedar', 'Elm'][number % 4]} Trust's scholarship."
+    text = (ROOT / "examples/article.txt").read_text(encoding="utf-8") + f"\n\nWe counted {number} times."
+    clauses = [{"label": "funding", "start": len(text) + 2, "end": len(text) + 2 + len(thanks)}]
+    return {"text": f"{text}\n\n{thanks}", "clauses": clauses} if is_funded else {"text": text, "clauses": []}
+
+
+def test_outside_agreements_a_name_alone_is_never_absent():
+    assert statuses(rubricate.find(study(1, True)["text"], ["funding", "Who paid for it?"])) == ["unsure"] * 2
+
+
+@pytest.mark.parametrize(
+    ("funded", "count", "expected"),
+    [(2, 3, ["unsure", "unsure"]), (8, 12, ["found", "unsure"]), (4, 16, ["found", "absent"])],
+)
+def test_outside_agreements_a_label_is_decided_once_its_examples_bear_that_out(funded, count, expected):
+    examples = [study(number, number < funded) for number in range(count)]
+    results = rubricate.find([study(41, True)["text"], study(42, False)["text"]], examples=examples)
+    assert [findings[0]["status"] for findings in results] == expected
+
+
+def test_evaluate_says_that_it_takes_no_finder(tmp_path):
+    row = {"text": "A. B.", "sections": [{"start": 0, "end": 5, "label": "x"}]}
+    (corpus := tmp_path / "corpus.jsonl").write_text(json.dumps(row))
+    with pytest.raises(SystemExit, match="not scored on a corpus"):
+        main(["evaluate", "contracts", "--dataset", str(corpus), "--split", "all"])

@@ -102,6 +102,7 @@ def finder_model(probe: Probe) -> FinderModel:
         descriptions={label: text for label, text in probe.labels.items() if text},
         language=probe.language,
         input_size=probe.weights.shape[1],
+        tally_size=probe.tallies.shape[1],
     )
     model = FinderModel(config)
     model.load_state_dict({"weights": torch.tensor(probe.weights), "tallies": torch.tensor(probe.tallies)})

@@ -88,7 +88,7 @@ def fit_examples(names: Weights, contracts: Sequence[Case]) -> Weights:
         drawn = generator.sample(range(len(contracts)), size + _TRIED)
         probe, _ = solve_probe(dict.fromkeys(kinds, ""), ENGLISH, [contracts[index].lesson for index in drawn[:size]])
         for index, (at, kind) in ((index, pair) for index in drawn[size:] for pair in enumerate(kinds)):
-            if (tally := probe.tally(kind))[1]:
+            if (tally := probe.tally(kind)).present:
                 case = contracts[index]
                 taught = Taught(probe.scores(kind, case.terms, case.evidence.vectors), tally)
                 tried.append(
