@@ -88,7 +88,7 @@ def measure_names(store: Store, corpus: str) -> Scores:
     sure: dict[str, list[bool]] = {"plain": [], "headed": []}
     start, found = time.perf_counter(), by_names(test, names, sure["plain"])
     scores = {**score_labels(wanted, found), "rate": len(wanted) / (time.perf_counter() - start)}
-    headed = documents_of(with_top_headings(split), "sections", TRADES[corpus].tested)
+    headed = documents_of(with_top_headings(split), "sections", None)
     scores["headed"] = score_labels(labels_in(headed), by_names(headed, names, sure["headed"]))
     scores["sure"] = {
         form: {"sections": len(own), **({"right": fmean(own)} if own else {})} for form, own in sure.items()
