@@ -140,6 +140,44 @@ def test_a_run_killed_while_it_saves_resumes_to_the_same_weights(flags, baseline
     assert {path.name for path in (tmp_path / "killed").iterdir()} == {path.name for path in folder.iterdir()}
 
 
+def stopped_by_an_earlier_release(flags, folder, monkeypatch, staging, unmoved):
+    """A first model whose code is not today's, and whose `unmoved` files and config are still in `staging`."""
+    save_model = OutputFolder.save_model
+
+    def save_and_stop(self, model):
+        save_model(self, model)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises((KeyboardInterrupt, SystemExit)):
+        patch.setattr(OutputFolder, "save_model", save_and_stop)
+        train("sector", flags, folder)
+    for file in folder.glob("*.py"):
+        file.write_text(file.read_text(encoding="utf-8") + "# earlier\n", encoding="utf-8")
+    (folder / staging).mkdir(parents=True)
+    for name in ("config.json", *unmoved):
+        (folder / name).rename(folder / staging / name)
+
+
+@pytest.mark.parametrize(
+    ("staging", "unmoved"),
+    [(".staging", ()), (".partial-k3_x9a0b/new", ("modeling_sector.py", "model.safetensors"))],
+)
+def test_a_model_that_an_earlier_release_left_half_moved_resumes(
+    flags, baseline, tmp_path, monkeypatch, staging, unmoved
+):
+    stopped_by_an_earlier_release(flags, tmp_path, monkeypatch, staging, unmoved)
+    train("sector", flags, tmp_path, "--resume_from_checkpoint")
+    assert_equal_weights(tmp_path, baseline("sector")[0])
+
+
+def test_a_half_moved_model_does_not_take_a_file_of_the_users(flags, tmp_path, monkeypatch):
+    stopped_by_an_earlier_release(flags, tmp_path, monkeypatch, ".staging", ["batching.py"])
+    (tmp_path / "batching.py").write_text("mine")
+    with pytest.raises(SystemExit, match="not written by rubricate"):
+        train("sector", flags, tmp_path, "--resume_from_checkpoint")
+    assert (tmp_path / "batching.py").read_text() == "mine"
+
+
 # The first and a later checkpoint, files in the midst of a model, and the last files of the run.
 @pytest.mark.parametrize(
     ("name", "occurrence"),

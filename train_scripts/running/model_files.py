@@ -60,6 +60,17 @@ def replacing_model(folder: Path) -> Iterator[Path]:
         (folder / name).unlink(missing_ok=True)
 
 
+def gather_stopped_model(folder: Path) -> None:
+    """Up to 0.3 the config moved in last, so a kill could leave the other files with nothing to show whose they are."""
+    for staging in (folder / ".staging", *folder.glob(".partial-*/new")):
+        names = [file.name for file in staging.glob("*")] if saved_code(staging) else []
+        # A name in both is the user's file, or that of an earlier model which is still whole.
+        if names and not any((folder / name).exists() for name in names):
+            # The weights may be half written, and the checkpoint has them.
+            for name in (*(name for name in names if name.endswith(".py")), "config.json"):
+                (staging / name).replace(folder / name)
+
+
 def _moving_order(name: str) -> int:
     """After a kill, the config shows whose the files are, and nothing loads a model that lacks its weights."""
     return {"config.json": 0, "export.json": 1, "model.safetensors": 3}.get(name, 2)

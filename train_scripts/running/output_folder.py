@@ -15,7 +15,7 @@ from rubricate_core.ready.exports import EXPORT_FILE, EXPORT_FILES
 
 from ..errors import TrainingError
 from ..exporting.model_export import add_export
-from .model_files import CARD_FILE, RESULTS_FILE, check_room, model_files, replacing_model
+from .model_files import CARD_FILE, RESULTS_FILE, check_room, gather_stopped_model, model_files, replacing_model
 
 CHECKPOINT_VERSION = 4
 _CHECKPOINT_FILE = "state.pt"
@@ -36,6 +36,8 @@ class OutputFolder:
         with ExitStack() as stack:
             try:
                 stack.enter_context(exclusive(self.path, inside=True))
+                if (self.checkpoint_dir / _CHECKPOINT_FILE).exists():
+                    gather_stopped_model(self.path)
             except BlockingIOError:
                 raise
             except OSError as error:
