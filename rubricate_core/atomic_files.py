@@ -42,10 +42,13 @@ def replacing_files(folder: Path, order: Callable[[str], int] = len) -> Iterator
 
 
 @contextmanager
-def exclusive(target: Path, *, wait: bool = False, inside: bool = False) -> Iterator[None]:
+def exclusive(
+    target: Path, *, wait: bool = False, inside: bool = False, salvage: Callable[[], None] = lambda: None
+) -> Iterator[None]:
     """Keep other processes from writing `target` or, with `inside`, the files in it.
 
-    The system frees the lock of a process that is killed, and the next one clears away what that left half written.
+    The system frees the lock of a process that is killed, and the next one clears away what that left half written,
+    once `salvage` has had its pick.
     """
     from filelock import FileLock, Timeout  # it imports asyncio, which takes long
 
@@ -57,6 +60,7 @@ def exclusive(target: Path, *, wait: bool = False, inside: bool = False) -> Iter
     except Timeout:
         raise BlockingIOError(f"Another run is writing {target}. Wait for it, or write elsewhere.") from None
     try:
+        salvage()
         for left_over in folder.glob(f"{glob.escape(stem)}{_PARTIAL}{'[0-9a-f]' * _SCRATCH_DIGITS}"):
             if lock.is_locked:  # without a lock, it may be a living run's
                 shutil.rmtree(left_over, ignore_errors=True)

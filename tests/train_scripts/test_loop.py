@@ -142,13 +142,18 @@ def test_a_run_killed_while_it_saves_resumes_to_the_same_weights(flags, baseline
 
 def stopped_by_an_earlier_release(flags, folder, monkeypatch, staging, unmoved):
     """A first model whose code is not today's, and whose `unmoved` files and config are still in `staging`."""
-    save_model = OutputFolder.save_model
+    save_model, save_checkpoint = OutputFolder.save_model, OutputFolder.save_checkpoint
+
+    def save_as_version_2(self, state):
+        fingerprint = {name: value for name, value in state["fingerprint"].items() if name != "words"}
+        save_checkpoint(self, {**state, "version": 2, "fingerprint": {**fingerprint, "whole_words": True}})
 
     def save_and_stop(self, model):
         save_model(self, model)
         raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch, pytest.raises((KeyboardInterrupt, SystemExit)):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(OutputFolder, "save_checkpoint", save_as_version_2)
         patch.setattr(OutputFolder, "save_model", save_and_stop)
         train("sector", flags, folder)
     for file in folder.glob("*.py"):
@@ -160,12 +165,26 @@ def stopped_by_an_earlier_release(flags, folder, monkeypatch, staging, unmoved):
 
 @pytest.mark.parametrize(
     ("staging", "unmoved"),
-    [(".staging", ()), (".partial-k3_x9a0b/new", ("modeling_sector.py", "model.safetensors"))],
+    [
+        (".staging", ("processor_config.json",)),
+        (".partial-k3_x9a0b/new", ("modeling_sector.py", "model.safetensors")),
+        (".partial-0123456789ab", ("batching.py",)),
+    ],
 )
 def test_a_model_that_an_earlier_release_left_half_moved_resumes(
     flags, baseline, tmp_path, monkeypatch, staging, unmoved
 ):
     stopped_by_an_earlier_release(flags, tmp_path, monkeypatch, staging, unmoved)
+    train("sector", flags, tmp_path, "--resume_from_checkpoint")
+    assert_equal_weights(tmp_path, baseline("sector")[0])
+
+
+def test_a_model_that_an_earlier_release_left_half_written_resumes(flags, baseline, tmp_path, monkeypatch):
+    names = [file.name for file in baseline("sector")[0].glob("*.py")]
+    unmoved = [*names, "model.safetensors", "processor_config.json"]
+    stopped_by_an_earlier_release(flags, tmp_path, monkeypatch, ".staging", unmoved)
+    (tmp_path / ".staging/modeling_sector.py").unlink()
+    (tmp_path / ".staging/model.safetensors").write_bytes(b"half")
     train("sector", flags, tmp_path, "--resume_from_checkpoint")
     assert_equal_weights(tmp_path, baseline("sector")[0])
 

@@ -62,13 +62,17 @@ def replacing_model(folder: Path) -> Iterator[Path]:
 
 def gather_stopped_model(folder: Path) -> None:
     """Up to 0.3 the config moved in last, so a kill could leave the other files with nothing to show whose they are."""
-    for staging in (folder / ".staging", *folder.glob(".partial-*/new")):
+    for staging in (folder / ".staging", *folder.glob(".partial-*/new"), *folder.glob(".partial-*")):
         names = [file.name for file in staging.glob("*")] if saved_code(staging) else []
         # A name in both is the user's file, or that of an earlier model which is still whole.
         if names and not any((folder / name).exists() for name in names):
             # The weights may be half written, and the checkpoint has them.
-            for name in (*(name for name in names if name.endswith(".py")), "config.json"):
+            moved = set(names) - {"model.safetensors"}
+            for name in sorted(moved, key="config.json".__eq__):
                 (staging / name).replace(folder / name)
+            # If the writing had not ended, some code may have nothing that imports it.
+            for name in moved - model_files(folder):
+                (folder / name).replace(staging / name)
 
 
 def _moving_order(name: str) -> int:

@@ -35,9 +35,7 @@ class OutputFolder:
             raise TrainingError(f"--output_dir {self.path} is a file.")
         with ExitStack() as stack:
             try:
-                stack.enter_context(exclusive(self.path, inside=True))
-                if (self.checkpoint_dir / _CHECKPOINT_FILE).exists():
-                    gather_stopped_model(self.path)
+                stack.enter_context(exclusive(self.path, inside=True, salvage=self._gather_stopped_model))
             except BlockingIOError:
                 raise
             except OSError as error:
@@ -88,6 +86,10 @@ class OutputFolder:
         (self.checkpoint_dir / _CHECKPOINT_FILE).unlink(missing_ok=True)
         if self.checkpoint_dir.exists() and not any(self.checkpoint_dir.iterdir()):
             self.checkpoint_dir.rmdir()
+
+    def _gather_stopped_model(self) -> None:
+        if (self.checkpoint_dir / _CHECKPOINT_FILE).exists():
+            gather_stopped_model(self.path)
 
     def _find_checkpoint(self, resume_from: str | None) -> Path | None:
         if resume_from is None or resume_from.lower() == "false":

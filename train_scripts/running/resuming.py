@@ -56,7 +56,7 @@ def prepare_resume(
     args, folder = recipe.args, Path(recipe.args.output_dir)
     check_same_run(saved, {name: value for name, value in current.items() if name not in ("corpus", "words")})
     recipe.word_rule = _WORD_RULES[version]
-    if has_model and (folder / "config.json").is_file():
+    if has_model and all((folder / name).is_file() for name in ("config.json", "model.safetensors")):
         recipe.resumed_model = AutoModel.from_pretrained(folder)
     elif args.model_name_or_path in _TRAINED_AGAIN[version]:
         if (copy := earlier_copy(args.model_name_or_path, version)) is None:
